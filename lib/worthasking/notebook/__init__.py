@@ -1,0 +1,1 @@
+"""What every notebook needs: checked parameters, and a place for its results."""

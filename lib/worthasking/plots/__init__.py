@@ -1,0 +1,1 @@
+"""Plots: each function takes tidy data and returns a Figure."""
