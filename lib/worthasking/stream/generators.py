@@ -89,7 +89,7 @@ def _sea(rng: Generator, n_rows: int, limit: float, *, noise: float = 0.1) -> Ro
 
 
 def _hyperplane(
-    rng: Generator, n_rows: int, n_numeric: int, *, noise: float = 0.05, rotation: float = 0
+    rng: Generator, n_rows: int, *, n_numeric: int = 10, noise: float = 0.05, rotation: float = 0
 ) -> Rows:
     """The sides of a plane through a cube's centre (Hulten, Spencer and Domingos, 2001)."""
     columns = {f"x{i + 1}": _uniform(rng, n_rows) for i in range(n_numeric)}
@@ -104,7 +104,13 @@ def _hyperplane(
 
 
 def _tree(
-    rng: Generator, n_rows: int, n_categorical: int, n_numeric: int, classes: int, *, depth: int = 5
+    rng: Generator,
+    n_rows: int,
+    classes: int,
+    *,
+    n_categorical: int = 5,
+    n_numeric: int = 5,
+    depth: int = 5,
 ) -> Rows:
     """The leaves of a random decision tree (Domingos and Hulten, 2000)."""
     categories = {f"c{i + 1}": _category(rng, n_rows, VALUES) for i in range(n_categorical)}
@@ -134,7 +140,7 @@ class Stream(NamedTuple):
     """A named stream. MOA's hyperplanes declare up to five classes, and emit two."""
 
     family: str
-    concept: tuple[Any, ...]
+    concept: dict[str, float]
     declared_classes: int = 2
 
 
@@ -145,14 +151,14 @@ FAMILIES: dict[str, Callable[..., Rows]] = {
     "tree": _tree,
 }
 STREAMS = {
-    **{f"agrawal{function:02}": Stream("agrawal", (function,)) for function in range(1, 11)},
-    "hyperpl01": Stream("hyperplane", (10,)),
-    "hyperpl02": Stream("hyperplane", (10,), 3),
-    "hyperpl03": Stream("hyperplane", (50,), 5),
-    **{f"sea{i:02}": Stream("sea", (limit,)) for i, limit in enumerate([8, 9, 7, 9.5], 1)},
-    "tree01": Stream("tree", (5, 5, 2)),
-    "tree02": Stream("tree", (5, 5, 3), 3),
-    "tree03": Stream("tree", (10, 40, 5), 5),
+    **{f"agrawal{i:02}": Stream("agrawal", {"function": i}) for i in range(1, 11)},
+    "hyperpl01": Stream("hyperplane", {}),
+    "hyperpl02": Stream("hyperplane", {}, 3),
+    "hyperpl03": Stream("hyperplane", {"n_numeric": 50}, 5),
+    **{f"sea{i:02}": Stream("sea", {"limit": limit}) for i, limit in enumerate([8, 9, 7, 9.5], 1)},
+    "tree01": Stream("tree", {"classes": 2}),
+    "tree02": Stream("tree", {"classes": 3}, 3),
+    "tree03": Stream("tree", {"classes": 5, "n_categorical": 10, "n_numeric": 40}, 5),
 }
 DRIFTING = {  # the stream before the change, and the stream after it
     **{
@@ -162,7 +168,7 @@ DRIFTING = {  # the stream before the change, and the stream after it
     "sea03-04": ("sea03", "sea04"),
 }
 _HIGHEST = {"perturbation": 1, "noise": 1, "rotation": 1, "depth": 10}
-_WHOLE = ("n_rows", "seed", "depth")
+_WHOLE = ("n_rows", "seed", "depth", "n_categorical", "n_numeric")
 
 
 def generate(
@@ -172,8 +178,9 @@ def generate(
 
     The settings, with MOA's defaults: `perturbation=0.05` for Agrawal, `noise=0.1` for SEA,
     `noise=0.05` and `rotation=0` (each weight's step per row; try 0.001) for hyperplanes, and
-    `depth=5` for trees. A drifting stream changes at row `change_at` (51,000 of 101,000, or in
-    proportion), at once or along a sigmoid `width` rows wide.
+    `depth=5` for trees. Hyperplanes and trees take `n_numeric` attributes, trees `n_categorical`
+    too. A drifting stream changes at row `change_at` (51,000 of 101,000, or in proportion), at once
+    or along a sigmoid `width` rows wide.
 
     >>> X, y = generate("sea01", n_rows=1_000, noise=0)
     >>> X.shape, bool((y == (X["x1"] + X["x2"] > 8)).all())
@@ -191,16 +198,16 @@ def generate(
         if key in settings and key not in accepted:
             raise ValueError(f"{name} has no setting {key}: it has {', '.join(accepted)}")
         kind, noun = (Integral, "whole number") if key in _WHOLE else (Real, "number")
-        low, high = int(key == "n_rows"), _HIGHEST.get(key, np.inf)
+        low, high = int(key in ("n_rows", "n_numeric")), _HIGHEST.get(key, np.inf)
         if not (isinstance(value, kind) and low <= float(value) <= high):
             bounds = f"from {low} to {high}" if high < np.inf else f"of at least {low}"
             raise ValueError(f"{key} should be a {noun} {bounds}, not {value!r}")
 
     change_at, width = settings.pop("change_at", n_rows * 51 // 101), settings.pop("width", 0)
     rng = np.random.default_rng(seed)
-    columns, labels = make(rng, n_rows, *first.concept, **settings)
+    columns, labels = make(rng, n_rows, **first.concept | settings)
     for second in later:  # the same seed gives the same attributes, under the other concept
-        _, new_labels = make(np.random.default_rng(seed), n_rows, *second.concept, **settings)
+        _, new_labels = make(np.random.default_rng(seed), n_rows, **second.concept | settings)
         changed = np.arange(n_rows) >= rng.logistic(change_at, width / 4, n_rows)
         labels = np.where(changed, new_labels, labels)
     return pd.DataFrame(columns, copy=False), pd.Series(
