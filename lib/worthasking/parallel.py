@@ -1,10 +1,12 @@
 """Long work on all cores, with a progress bar."""
 
+import os
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
-from tqdm.auto import tqdm
+
+from worthasking.paths import RESULTS_VARIABLE
 
 Result = TypeVar("Result")
 
@@ -15,6 +17,10 @@ def progress(items: Iterable[Any], description: str, total: int | None = None) -
     >>> list(progress("ab", "letters"))
     ['a', 'b']
     """
+    if RESULTS_VARIABLE in os.environ:  # the runner passes a bar made of text on to the terminal
+        from tqdm import tqdm
+    else:
+        from tqdm.auto import tqdm
     return tqdm(items, description, total, leave=False, delay=1)
 
 
