@@ -88,19 +88,13 @@ def _run(options: argparse.Namespace) -> None:
     for job in jobs:
         made_by = provenance(job)
         outcome = execute(job)
-        report_kept(save_run(folder, job.name, outcome, made_by, options.html))
+        save_run(folder, job.name, outcome, made_by, options.html)
         saved = folder / job.name
         if outcome.error:
             raise ValueError(f"{job.name} failed: {outcome.error}\nSee {saved}.ipynb")
         for text in _answers(outcome.notebook):
             print(text, end="\n\n")
         print(f"Saved {saved}.ipynb{', its .html' * options.html} and {saved}/", flush=True)
-
-
-def report_kept(paths: list[Path]) -> None:
-    """Tell where the files went that stood in a run's way."""
-    for path in paths:
-        print(f"A file of yours was in the way, and is now {path}", file=sys.stderr)
 
 
 def _answers(notebook: Any) -> Iterator[str]:

@@ -7,10 +7,9 @@ import signal
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
@@ -23,8 +22,7 @@ THREAD_LIMITS = [f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MK
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     """The executed notebook, its result files by relative path, and why it failed, if it did."""
 
     notebook: Any
@@ -69,7 +67,7 @@ class Kernels:
             if kernel.channels:
                 kernel.channels.stop_channels()
             if kernel.has_kernel:
-                kernel.shutdown_kernel(now=self.is_stopped)
+                kernel.shutdown_kernel(now=self.is_stopped or not kernel.is_alive())
 
     def stop(self) -> None:
         """End the running kernels and their workers, from any thread."""
@@ -140,7 +138,7 @@ def _papermill(
             on_notebook_start=lambda notebook: starts.append(notebook),
         )
     except papermill.PapermillExecutionError as error:
-        if isinstance(error.evalue, str) and error.ename in ("ValueError", "ParameterError"):
+        if error.ename in ("ValueError", "ParameterError"):  # worded for the user already
             return True, error.evalue
         return True, f"{error.ename} in cell {error.exec_count}: {error.evalue}"
     except RuntimeError as error:

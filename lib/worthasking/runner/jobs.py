@@ -86,7 +86,10 @@ class Notebook:
         from papermill.translators import PythonTranslator
 
         found = PythonTranslator.inspect({"source": cell})
-        return {p.name: Parameter("Any", *[_literal(p.default)] * 2, p.help) for p in found}
+        return {
+            p.name: Parameter("Any", _literal(p.default), _literal(p.default), p.help)
+            for p in found
+        }
 
     def _untyped(self, name: str, value: Any) -> Any:
         """Read text as a Python value, if the parameter has no type and its default is not text."""

@@ -4,6 +4,7 @@ import hashlib
 import json
 import platform
 import re
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
@@ -51,15 +52,18 @@ def installation() -> dict[str, Any]:
 def provenance(job: Job) -> dict[str, Any]:
     """All that a job's results depend on. Any parameter that names a file counts as an input."""
     inputs = {}
-    for name, value in job.values.items():
+    for value in job.values.values():
         for item in value if isinstance(value, list) else [value]:
             with suppress(OSError, TypeError, ValueError):
-                if Path(item).is_file():
-                    inputs[name if item is value else f"{name}: {item}"] = checksum(Path(item))
-    cells = ["".join(cell["source"]) for cell in json.loads(job.source)["cells"]]
+                if (path := Path(item)).is_file():
+                    version = path.stat().st_ctime_ns, path.stat().st_mtime_ns, path.stat().st_size
+                    inputs[item] = _checksum_of_version(path.absolute(), *version)
+    cells = [
+        (cell["cell_type"], "".join(cell["source"])) for cell in json.loads(job.source)["cells"]
+    ]
     return {
         "notebook": checksum(json.dumps(cells).encode()),
-        "parameters": json.loads(json.dumps(job.values, default=str)),
+        "parameters": json.loads(json.dumps(job.values, default=str), parse_constant=str),
         "inputs": inputs,
         **installation(),
     }
@@ -79,44 +83,63 @@ def check_destination(folder: Path, job: Job, notebook: Path) -> None:
 
 def save_run(
     folder: Path, name: str, outcome: Outcome, made_by: Mapping[str, Any], html: bool
-) -> list[Path]:
-    """Save NAME.ipynb, NAME.html and NAME/ in a folder. Return the files that were moved aside."""
+) -> None:
+    """Save NAME.ipynb, NAME/ with its run.json, and perhaps NAME.html, in a folder."""
     import nbformat
 
     files = {f"{name}/{path}": content for path, content in outcome.results.items()}
-    files[f"{name}.ipynb"] = nbformat.writes(outcome.notebook).encode()
+    if outcome.notebook:
+        files[f"{name}.ipynb"] = nbformat.writes(outcome.notebook).encode()
     if html and not outcome.error:
         from worthasking.runner.report import report
 
-        files[f"{name}.html"] = report(outcome.notebook).encode()
-    return save(folder, files, folder / name / "run.json", {**made_by, "error": outcome.error})
+        files[f"{name}.html"] = report(outcome.notebook, name).encode()
+    save(folder, files, folder / name / "run.json", {**made_by, "error": outcome.error})
 
 
-def save(
-    folder: Path, files: Mapping[str, bytes], record: Path, facts: Mapping[str, Any]
-) -> list[Path]:
+def reuse_run(folder: Path, name: str, made_by: Mapping[str, Any], html: bool) -> bool:
+    """Whether a folder holds this very run, whole and unchanged. A missing report is added."""
+    record = read_record(folder / name / "run.json")
+    if record.get("error") or any(record.get(key) != fact for key, fact in made_by.items()):
+        return False
+    paths = {folder / file: expected for file, expected in record["files"].items()}
+    if not all(path.is_file() and checksum(path) == expected for path, expected in paths.items()):
+        return False
+    if html and f"{name}.html" not in record["files"]:
+        import nbformat
+
+        results = {
+            p.relative_to(folder / name).as_posix(): p.read_bytes()
+            for p in paths
+            if p.parent != folder
+        }
+        notebook = nbformat.read(folder / f"{name}.ipynb", as_version=4)
+        save_run(folder, name, Outcome(notebook, results, None), record, html)
+    return True
+
+
+def save(folder: Path, files: Mapping[str, bytes], record: Path, facts: Mapping[str, Any]) -> None:
     """Replace the files that `record` lists with these, and record these instead.
 
     A file in the way that is not as we wrote it is someone's work, and gets a new name.
     """
-    earlier = read_record(record)["files"]
+    recorded = read_record(record)
+    earlier = recorded["files"]
     checksums = {name: checksum(content) for name, content in files.items()}
-    kept = []
     for name in sorted(earlier.keys() | files.keys()):
         if not (path := folder / name).exists():
             continue
         if path.is_file() and checksum(path) in (earlier.get(name), checksums.get(name)):
             path.unlink()
         else:
-            kept.append(_move_aside(path))
-    if record.exists() and not earlier:
-        kept.append(_move_aside(record))
+            _move_aside(path)
+    if record.exists() and "notebook" not in recorded:
+        _move_aside(record)
     # The record comes first, so that the files of a save that is cut short are known as ours.
     text = json.dumps({**facts, "files": checksums}, indent=1, ensure_ascii=False)
     write_atomically(record, text.encode())
     for name, content in files.items():
         write_atomically(folder / name, content)
-    return kept
 
 
 def read_record(record: Path) -> dict[str, Any]:
@@ -128,6 +151,12 @@ def read_record(record: Path) -> dict[str, Any]:
     return {"files": {}}
 
 
-def _move_aside(path: Path) -> Path:
+def _move_aside(path: Path) -> None:
     names = (path.with_stem(f"{path.stem}.kept{number}") for number in count(1))
-    return path.rename(next(name for name in names if not name.exists()))
+    kept = path.rename(next(name for name in names if not name.exists()))
+    print(f"{path} is not as a run left it, so it is kept as {kept.name}", file=sys.stderr)
+
+
+@cache
+def _checksum_of_version(path: Path, *version: int) -> str:
+    return checksum(path)
