@@ -5,6 +5,7 @@ import pandas as pd
 
 MISSING = r"(?i)|\?+|[-–—.]+|n[/.]?a\.?|nan|nat|null|none|missing|unknown|\\N|#[A-Z/0]+[!?]?"
 CODE = r"0\d+|\d{19,}"  # as a number, it would lose its zeros or its last digits
+SIMPLE = r"(-?(0|[1-9]\d{0,14})(\.\d+)?)?"  # most numbers, which need no second look
 PLAIN = r"[+-]?((\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|(?i:inf(inity)?))"
 # By decimal mark: how a number may be written, and what may stand between its thousands.
 NUMBERS = {
@@ -18,51 +19,65 @@ YEAR_FIRST = r"\d{4}[-/.]\d\d?[-/.]\d\d?"
 YEAR_LAST = r"\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d\d[-.]\d\d[-.]\d\d"
 IN_WORDS = rf"(\d\d?[- ]{MONTH}[- ]|{MONTH} \d\d?,? )(\d{{4}}|\d\d)"
 DATE = f"({YEAR_FIRST}|{YEAR_LAST}|{IN_WORDS}){CLOCK}"
+UNCLEAR = {
+    "number": "may have decimals or thousands. Write it as 1234 or 1.2340, or save it as .xlsx",
+    "date": "could have its day or its month first. Write dates as 2024-01-31, or save as .xlsx",
+}
 
 
-def parse_columns(cells: pd.DataFrame) -> pd.DataFrame:
+class _Unreadable(Exception):
+    """A value, and what is wrong with it."""
+
+
+def parse_columns(cells: pd.DataFrame, habits: set[str] | None = None) -> pd.DataFrame:
     """Give each column of `read_cells` its type, or name a cell that could be read in two ways.
+
+    Where a column leaves its decimal mark or the order of day and month open, the other columns
+    decide. What they show is added to `habits`, which can be passed on to a second file.
 
     >>> cells = pd.DataFrame({"kg": ["1.234,5", "?"], "code": ["007", "NA"]})
     >>> parse_columns(cells).to_dict("list")
     {'kg': [1234.5, nan], 'code': ['007', 'NA']}
     """
-    about, cells = cells.attrs, pd.DataFrame(cells)  # attrs would be copied at every step
-    columns, undecided, marks = {}, {}, set()
+    habits = set() if habits is None else habits
+    separator = cells.attrs.get("separator", "")
+    columns, undecided = {}, []
     for name, column in cells.items():
+        if separator in (",", "") and column.str.fullmatch(SIMPLE).all():
+            columns[name] = _whole(column.replace("", None).astype("float64[pyarrow]"))
+            continue
         codes, distinct = column.factorize()  # each value is read once
-        values = pd.Series(distinct, name=name)
+        values = pd.Series(distinct)
         try:
             readings = _readings(values, np.bincount(codes, minlength=len(values)))
-        except ValueError as error:
-            raise _fault(column, about, *error.args) from None
+        except _Unreadable as error:
+            raise _fault(column, *error.args) from None
         if len(readings) == 2:
-            undecided[name] = readings, codes, values
+            undecided.append((column, codes, values, readings))
         else:
-            marks |= readings.keys() & {".", ","}
-            columns[name] = readings.popitem()[1].array.take(codes)
-    separator = about.get("separator", "")
-    for name, (readings, codes, values) in undecided.items():
-        # 1.234 or 1,234: the file's other numbers tell which, or else its separator may.
-        has_commas = values.str.contains(",").any()
-        is_usual = separator == "," or (not has_commas and separator != ";")
-        if len(marks) != 1 and not is_usual:
-            first = values[values.str.contains("[.,]")].iloc[0]
-            fix = "may have decimals or thousands. Write it with other than three decimals"
-            raise _fault(cells[name], about, first, f"{fix}, or save the file as .xlsx")
-        mark = "." if is_usual and (separator != "\t" or len(marks) != 1) else min(marks)
-        columns[name] = readings[mark].array.take(codes)
+            habit, reading = readings.popitem()
+            habits.add(habit)
+            columns[name] = reading.array.take(codes)
+    for column, codes, values, readings in undecided:
+        one, other = readings.values()
+        unclear, likely = values[(one != other) & one.notna()], readings.keys() & habits
+        has_points = not likely and separator != ";" and not unclear.str.contains(",").any()
+        if "." in readings and (separator == "," or has_points):
+            likely = {"."}
+        if len(likely) != 1:
+            raise _fault(column, unclear.iloc[0], UNCLEAR["number" if "." in readings else "date"])
+        columns[column.name] = readings[likely.pop()].array.take(codes)
     return pd.DataFrame({name: columns[name] for name in cells}, index=cells.index, copy=False)
 
 
-def _fault(column: pd.Series, about: dict, value: str, cause: str) -> ValueError:
+def _fault(column: pd.Series, value: str, cause: str) -> ValueError:
     row = column.index[int((column == value).argmax())] + 1
-    where = f"{about.get('file', 'the table')}, row {row} below the header, column {column.name!r}"
-    return ValueError(f"{where}: {value[:60]!r} {cause}")
+    where = f"{column.attrs.get('file', 'the table')}, row {row} below the header"
+    return ValueError(f"{where}, column {column.name!r}: {value[:60]!r} {cause}")
 
 
 def _readings(values: pd.Series, counts: np.ndarray) -> dict[str, pd.Series]:
-    """The ways to read a column's distinct values, under their decimal mark if they have one."""
+    """The ways to read a column's distinct values, each under the habit that it assumes."""
     text = values if values.str.isascii().all() else values.str.normalize("NFKC")
     text = text[~text.str.fullmatch(MISSING)]
     if text.empty and (values == "").all():
@@ -73,8 +88,8 @@ def _readings(values: pd.Series, counts: np.ndarray) -> dict[str, pd.Series]:
         truth = (text.str.lower() == "true").astype("boolean").reindex(values.index)
         return {"": truth if truth.hasnans else truth.astype(bool)}
     is_date = text.str.fullmatch(DATE)
-    if _is_mostly(is_date, values, counts, "a date") and (dates := _dates(text)) is not None:
-        return {"": dates.reindex(values.index)}
+    if _is_mostly(is_date, values, counts, "a date") and (dates := _dates(text)):
+        return {habit: reading.reindex(values.index) for habit, reading in dates.items()}
     if not text.str.fullmatch(CODE).any():
         is_plain = text.str.fullmatch(PLAIN).all()
         text = text if is_plain else _without_ornaments(text)
@@ -83,7 +98,7 @@ def _readings(values: pd.Series, counts: np.ndarray) -> dict[str, pd.Series]:
             marks = [mark for mark in fits if fits[mark].all()]
             if not marks:
                 odd = min((values[fit.index[~fit]] for fit in fits.values()), key=len).iloc[0]
-                raise ValueError(odd, "has another decimal mark than the rest. Use one throughout")
+                raise _Unreadable(odd, "has another decimal mark than the rest. Use one throughout")
             if not text.str.contains("[.,]").any():
                 return {"": _numbers(text, ".", values.index)}
             return {mark: _numbers(text, mark, values.index) for mark in marks}
@@ -95,7 +110,7 @@ def _is_mostly(fits: pd.Series, values: pd.Series, counts: np.ndarray, kind: str
     odd = fits.index[~fits]
     is_rare = counts[odd].sum() <= max(1, counts[fits.index].sum() / 50)
     if 0 < len(odd) <= 5 and is_rare and fits.sum() > 10:
-        raise ValueError(values[odd[0]], f"is not {kind}, as the rest are. Correct or empty it")
+        raise _Unreadable(values[odd[0]], f"is not {kind}, as the rest are. Correct or empty it")
     return odd.empty
 
 
@@ -103,9 +118,9 @@ def _without_ornaments(text: pd.Series) -> pd.Series:
     """Drop a currency sign or a unit that is the same throughout, and put the minus in front."""
     if not text.str.contains(r"^\W*\d").any():
         return text
-    for pattern in (r"([$€£¥] ?)", f"({UNIT})$"):
-        units = text.head(1).str.extract(pattern)[0].dropna()
-        text = text.str.replace(units.iloc[0], "", n=1) if len(units) else text
+    for pattern in (r"[$€£¥] ?", f"(?:{UNIT})$"):
+        for unit in text[text.str.contains(pattern)].head(1).str.extract(f"({pattern})")[0]:
+            text = text.str.replace(unit, "", n=1)
     return text.str.replace(r"^\((.+)\)$|^(.+)-$|^[−–](.+)$", r"-\1\2\3", regex=True)
 
 
@@ -113,31 +128,38 @@ def _numbers(text: pd.Series, mark: str, index: pd.Index) -> pd.Series:
     plain = text.str.replace(NUMBERS[mark][1], "", regex=True).str.replace(",", ".")
     if len(text) == len(index) and plain.str.fullmatch(r"-?\d{1,18}").all():
         return plain.astype("int64[pyarrow]").astype("int64")
-    numbers = plain.astype("float64[pyarrow]").astype(float).reindex(index)
-    is_whole = ((numbers % 1 == 0) & (numbers.abs() < 2**53)).all()
+    return pd.Series(_whole(plain.astype("float64[pyarrow]").reindex(index)), index)
+
+
+def _whole(column: pd.Series) -> np.ndarray:
+    """Integers if all the numbers are whole, however they were written, and floats if not."""
+    numbers = column.to_numpy(float, na_value=np.nan)
+    is_whole = ((numbers == numbers.round()) & (np.abs(numbers) < 2**53)).all()
     return numbers.astype("int64") if is_whole else numbers
 
 
-def _dates(text: pd.Series) -> pd.Series | None:
-    """Dates by the local clock, or None if they only look like dates."""
+def _dates(text: pd.Series) -> dict[str, pd.Series]:
+    """Dates by the local clock. There is no reading if they only look like dates."""
     day = text.str.replace(f"{CLOCK}$", "", regex=True)
     clock = text.str.replace(r"^.*?($|[ T](\d\d?:[\d:.]+( ?[AaPp][Mm])?).*)", r"\2", regex=True)
+    times = pd.to_datetime("1970-01-01 " + clock, format="mixed", errors="coerce") - pd.Timestamp(0)
     has_year_last = day.str.fullmatch(YEAR_LAST)
     parts = day[has_year_last].drop_duplicates().str.extract(r"(\d+)(.)(\d+)")
     first, second = parts[0].astype(int), parts[2].astype(int)
-    is_day_first, is_month_first = ((first > 12) | (parts[1] == ".")).any(), (second > 12).any()
     if (first > 31).any() or (second > 31).any():
-        return None
-    if is_day_first == is_month_first and (unclear := (first != second) & (first <= 12)).any():
-        fix = "could have its day or its month first. Write dates as 2024-01-31, or save as .xlsx"
-        raise ValueError(text[unclear.idxmax()], fix)
-    dates = pd.to_datetime(day.mask(has_year_last), format="mixed", errors="coerce").fillna(
-        pd.to_datetime(day[has_year_last], format="mixed", errors="coerce", dayfirst=is_day_first)
-    )
-    times = pd.to_datetime("1970-01-01 " + clock, format="mixed", errors="coerce")
-    moments = (dates + (times - pd.Timestamp(0))).dt.as_unit("us")
-    if moments.isna().mean() > 0.2:
-        return None
-    if moments.hasnans:
-        raise ValueError(text[moments.isna().idxmax()], "is not a date. Correct or empty it")
-    return moments
+        return {}
+    shown = {"day first": (first > 12) | (parts[1] == "."), "month first": second > 12}
+    habits = [habit for habit in shown if shown[habit].any()] or list(shown)
+    if len(habits) == 2 and ((first == second) | (first > 12) | (second > 12)).all():
+        habits = [""]
+    readings = {}
+    for habit in habits:
+        options = {"format": "mixed", "errors": "coerce"}
+        late = pd.to_datetime(day[has_year_last], dayfirst=habit == "day first", **options)
+        dates = pd.to_datetime(day.mask(has_year_last), **options).fillna(late) + times
+        if dates.isna().mean() > 0.2:
+            return {}
+        if dates.hasnans:
+            raise _Unreadable(text[dates.isna().idxmax()], "is not a date. Correct or empty it")
+        readings[habit] = dates.dt.as_unit("us")
+    return readings

@@ -25,29 +25,42 @@ class Examples(NamedTuple):
     y: pd.Series  # the labels as they were written, missing where there is none
     columns: pd.DataFrame  # how each column was read, in plain text: column, read as, empty, note
     revealing: list[str]  # columns of X that give the label away, each on its own
+    habits: set[str]  # how the file writes numbers and dates
+
+    def like_X(self, cells: pd.DataFrame) -> pd.DataFrame:
+        """The cells of a second file, with the columns and types of `X`.
+
+        >>> examples = prepare(pd.DataFrame({"code": ["007"], "size": ["2"]}), None)
+        >>> examples.like_X(pd.DataFrame({"Size": ["3"], "code": ["12"]})).to_dict("list")
+        {'code': ['12'], 'size': [3.0]}
+        """
+        names = [_same_name(cells, name) for name in self.X]
+        require_columns(cells.columns, names)
+        cells = cells[names].set_axis(self.X.columns, axis=1).set_axis(range(len(cells)))
+        typed = cells[self.X.select_dtypes(["number", "datetime"]).columns]
+        typed = typed.mask(typed.apply(lambda column: column.str.fullmatch(MISSING)), "")
+        rows = cells.replace("", None)
+        for name, column in parse_columns(typed, set(self.habits)).items():
+            read = numbers if self.X[name].dtype.kind == "f" else _moments
+            rows[name] = read(column.set_axis(column.index + 1))
+        return rows
 
 
-def open_table(
-    data: str | None, label: str | None, new_data: str | None = None
-) -> tuple[pd.DataFrame, str]:
+def _moments(column: pd.Series) -> np.ndarray:
+    if column.dtype.kind != "M" and column.notna().any():
+        raise ValueError(f"column {column.name!r} of the new rows should hold dates")
+    return pd.to_datetime(column).to_numpy("datetime64[us]")
+
+
+def open_table(data: str | None, label: str | None) -> tuple[pd.DataFrame, str]:
     """The cells and the label's name, from a notebook's parameters: by default, the example.
-
-    The rows of `new_data` come last, without labels. The index counts rows within each file.
 
     >>> cells, label = open_table(None, None)
     >>> cells.shape, label
     ((4454, 14), 'Status')
     """
     cells = read_cells(data or EXAMPLE_FILE)
-    label = find_column(cells, label if data or label else EXAMPLE_LABEL, "label")
-    if new_data:
-        new, about = read_cells(new_data), cells.attrs
-        new = new.rename(columns={n: c for n in new if (c := _same_name(cells, n)) not in new})
-        usable = prepare(cells, label).X.columns
-        require_columns(new.columns, usable)
-        cells = pd.concat([cells, new.reindex(columns=cells.columns.drop(label))]).fillna("")
-        cells.attrs = about | {"file": f"{about['file']} or {new.attrs['file']}"}
-    return cells, label
+    return cells, find_column(cells, label if data or label else EXAMPLE_LABEL, "label")
 
 
 def find_column(cells: pd.DataFrame, name: str | None, parameter: str) -> str:
@@ -98,31 +111,33 @@ def prepare(cells: pd.DataFrame, label: str | None, leave_out: Sequence[str] = (
         y, remarks = clean_labels(cells[label].reset_index(drop=True))
         remarks += ["spaces around labels dropped"] * (label in cells.attrs.get("padded", []))
         report[label] = "label", "; ".join([f"{y.nunique():,} classes", *remarks])
-    X = parse_columns(cells.drop(columns=list(report)))
-    revealing = []
+    habits: set[str] = set()
+    X = parse_columns(cells.drop(columns=list(report)), habits)
+    revealing, classes = [], y.factorize()[0]
+    sample = np.random.default_rng(0).permutation(np.flatnonzero(classes >= 0))[:50_000]
     # A row that was pasted twice must not hide that a column is an id.
-    kinds = column_kinds(X[~X.duplicated()])
+    kinds, usable = column_kinds(X[~X.duplicated()]), {}
     for name in X.columns:
         column, kind = X[name], kinds[name]
         if kind in ("id", "empty"):
             report[name] = "left out", "a row id" if kind == "id" else "empty"
-        elif (leak := _leak(column.reset_index(drop=True), y)) == "copy":
+        elif (leak := _leak(column.iloc[sample], classes[sample])) == "copy":
             report[name] = "left out", "a copy of the label"
         else:
             report[name] = kind, "gives the label away" if leak else _describe(column, kind)
             revealing += [name] * bool(leak)
             if kind == "number":
-                X[name] = numbers(column.set_axis(column.index + 1))
-            elif kind == "category":
-                X[name] = column.astype("category")
-    X = X[[name for name in X if report[name][0] != "left out"]].reset_index(drop=True)
+                usable[name] = numbers(column.set_axis(column.index + 1))
+            else:
+                usable[name] = (column.astype("category") if kind == "category" else column).array
+    X = pd.DataFrame(usable)
     if X.columns.empty:
         reasons = ", ".join(f"{n!r} ({note})" for n, (_, note) in report.items() if n != label)
         raise ValueError(f"no column is left to learn from. Beside the label: {reasons or 'none'}")
     empty = (cells == "").sum().to_dict() | X.isna().sum().to_dict() | {label: y.isna().sum()}
     rows = [(name, report[name][0], empty[name], report[name][1]) for name in cells]
     columns = pd.DataFrame(rows, columns=["column", "read as", "empty", "note"])
-    return Examples(X, y, columns, revealing)
+    return Examples(X, y, columns, revealing, habits)
 
 
 def clean_labels(written: pd.Series) -> tuple[pd.Series, list[str]]:
@@ -168,22 +183,26 @@ def _refuse_measurements(name: object, counts: pd.Series) -> None:
         )
 
 
-def _leak(column: pd.Series, y: pd.Series) -> str | None:
-    """A "copy" has one value for each class; a "hint" tells the class from the nearest value."""
-    pairs = pd.DataFrame({"value": column, "label": y.factorize()[0]})[column.notna() & y.notna()]
-    pairs = pairs.sample(min(len(pairs), 20_000), random_state=0)
-    minority = len(pairs) - pairs["label"].value_counts().max()
-    if len(pairs) < 30 or minority < 5:
+def _leak(column: pd.Series, classes: np.ndarray) -> str | None:
+    """A "copy" has one value for each class. A "hint" tells the class by its value or range."""
+    values = column.factorize(sort=True)[0]
+    if len(set(classes[values >= 0])) > 1:
+        values, classes = values[values >= 0], classes[values >= 0]
+    else:  # it may be filled in for one class only
+        values = (values >= 0).astype(int)
+    minority = len(classes) - np.bincount(classes, minlength=1).max()
+    if len(classes) < 30 or minority < 5:
         return None
-    joint = pairs.value_counts()
-    misfits = [len(pairs) - joint.groupby(level=side).max().sum() for side in pairs]
-    if max(misfits) <= minority / 50:
+    # With the rows in the column's order, count how often the class changes, and where.
+    order = np.argsort(values, kind="stable")
+    changes, is_same_value = np.diff(classes[order]) != 0, np.diff(values[order]) == 0
+    allowed, counts = minority / 25, np.sort(np.bincount(values))[::-1]
+    if (changes & is_same_value).sum() > allowed:
+        return None
+    n_classes = len(np.unique(classes))
+    if counts[n_classes:].sum() <= allowed / 2:
         return "copy"
-    in_order = pairs.sort_values("value", kind="stable")["label"]
-    n_values, n_classes = pairs.nunique()
-    n_runs = n_values if n_values < len(pairs) / 2 else n_classes
-    is_pure = misfits[0] <= minority / 50
-    return "hint" if is_pure and (in_order.diff() != 0).sum() <= n_runs + minority / 25 else None
+    return "hint" if len(counts) < len(values) / 3 or changes.sum() < n_classes + allowed else None
 
 
 def _describe(column: pd.Series, kind: str) -> str:

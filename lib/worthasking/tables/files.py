@@ -3,16 +3,17 @@
 import bz2
 import csv
 import gzip
+import json
 import lzma
 import re
 import zlib
-from io import BytesIO, StringIO
-from itertools import islice
+from io import BytesIO, TextIOWrapper
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
-import charset_normalizer
+import chardet
 import clevercsv
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ MAX_ROWS = 10_000_000
 MAX_COLUMNS = 10_000
 MAX_CELLS = 200_000_000
 HEAD = 50  # the header is among this many first rows
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 FORMULA = r"'*[=+\-@\t\r]"  # a spreadsheet evaluates what starts so, unless an apostrophe leads
 TOTAL = r"(?i)((grand )?totals?|sum|summe|gesamt|totale|totaal):?"
@@ -106,14 +107,15 @@ def _read_grid(content: bytes, suffix: str) -> tuple[pd.DataFrame, str]:
         return _read_workbook(content), ""
     if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
         return _as_grid(_read_parquet(content)), ""
-    decoded = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=1).best()
-    if decoded is None:
+    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)
+    if found["encoding"] is None:
         raise ValueError("it is no table in UTF-8, UTF-16 or Windows-1252; save it as CSV UTF-8")
-    text = str(decoded).replace("\0", "")
-    del content, decoded
+    text = content.decode(found["encoding"]).replace("\0", "")
     if suffix in (".json", ".jsonl", ".ndjson"):
-        options = {"dtype": False, "convert_dates": False, "precise_float": True}
-        return _as_grid(pd.read_json(StringIO(text), lines=suffix != ".json", **options)), ""
+        lines = (json.loads(line) for line in text.split("\n") if line.strip())
+        return _as_grid(
+            pd.DataFrame(json.loads(text) if suffix == ".json" else lines, dtype=object)
+        ), ""
     return _read_delimited(text)
 
 
@@ -126,9 +128,9 @@ def _read_workbook(content: bytes) -> pd.DataFrame:
     try:
         with pd.ExcelFile(BytesIO(content), engine="calamine") as book:
             options = {"header": None, "dtype": "str", "na_filter": False}
-            sheets = (book.parse(name, **options) for name in book.sheet_names)
+            sheets = (pd.read_excel(book, name, **options) for name in book.sheet_names)
             sheet = next((s for s in sheets if min(s.shape) > 1), None)
-            return _drop_midnight(book.parse(0, **options) if sheet is None else sheet)
+            return _drop_midnight(pd.read_excel(book, 0, **options) if sheet is None else sheet)
     except CalamineError as error:
         raise ValueError(f"it is a damaged or locked workbook ({error})") from None
 
@@ -145,40 +147,53 @@ def _read_parquet(content: bytes) -> pd.DataFrame:
 
 
 def _as_grid(table: pd.DataFrame) -> pd.DataFrame:
-    columns = [pd.concat([pd.Series([str(n)]), c.astype("str")]) for n, c in table.items()]
-    return _drop_midnight(pd.DataFrame(dict(enumerate(c.array for c in columns))))
+    header = pd.DataFrame([table.columns.tolist()], dtype="str")
+    cells = table.astype("str").set_axis(header.columns, axis=1)
+    return _drop_midnight(pd.concat([header, cells], ignore_index=True))
 
 
 def _drop_midnight(grid: pd.DataFrame) -> pd.DataFrame:
-    return grid.apply(lambda c: c.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", r"\1", regex=True))
+    return grid.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", r"\1", regex=True)
 
 
 def _read_delimited(text: str) -> tuple[pd.DataFrame, str]:
-    text = re.sub(r"\A(sep=.|```\w*)\s*\n", "", text).rstrip().removesuffix("\n```")
-    if not text:
-        return pd.DataFrame(), ""
-    lines = list(islice(StringIO(text[:1_000_000], newline=None), HEAD))
-    dialect = clevercsv.Detector().detect("".join(lines)[:20_000], delimiters=list(",;\t|"))
+    _check_size(n_rows=max(text.count("\n"), text.count("\r")) - 1)
+    text = re.sub(r"\A(sep=.|```\w*)(?=[\r\n])|^```\s*\Z", "", text, flags=re.MULTILINE)
+    sample = "\n".join(text[:30_000].splitlines()[:HEAD])
+    dialect = clevercsv.Detector().detect(sample, delimiters=list(",;\t|"))
     separator = (dialect and dialect.delimiter) or ","
-    rows = csv.reader((line[:100_000] for line in lines), delimiter=separator)
-    width = max(map(len, rows))
-    _check_size(n_rows=max(text.count("\n"), text.count("\r")), n_columns=width)
-    source = BytesIO(text.encode())
-    del text
     try:
-        chunks = pd.read_csv(
-            source,
-            sep=separator,
-            names=range(width),
-            dtype="str",
-            na_filter=False,
-            skipinitialspace=separator != "\t",
-            chunksize=1 + 500_000 // width,
-        )
-        return pd.concat(chunks, ignore_index=True), separator
-    except pd.errors.ParserError as error:
-        fault = str(error).strip().rpartition("error: ")[2]
-        raise ValueError(f"{fault}. Look for a stray quotation mark or {separator!r}") from None
+        return _split(text, separator, csv.QUOTE_MINIMAL), separator
+    except csv.Error:
+        if separator != "\t":
+            raise
+    return _split(text, separator, csv.QUOTE_NONE), separator  # many programs write tabs so
+
+
+def _split(text: str, separator: str, quoting: Any) -> pd.DataFrame:
+    """A row for each record, in which the cells past its end are missing."""
+    csv.field_size_limit(MAX_BYTES)
+    lines = TextIOWrapper(BytesIO(text.encode()), "utf-8")
+    reader = csv.reader(
+        lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
+    )
+    chunks, rows, width, n_lines = [], [], 0, 0
+    try:
+        for row in reader:
+            rows.append(tuple(row))
+            width, n_lines = max(width, len(row)), reader.line_num
+            if len(rows) * width > 500_000 or width > MAX_COLUMNS:
+                _check_size(n_rows=n_lines - 1, n_columns=width)
+                chunks.append(_from_rows(rows))
+                rows = []
+    except csv.Error:
+        fault = f"line {n_lines + 1} has a quotation mark that is not closed at the end of its cell"
+        raise csv.Error(fault) from None
+    return pd.concat([*chunks, _from_rows(rows)], ignore_index=True)
+
+
+def _from_rows(rows: list[tuple[str, ...]]) -> pd.DataFrame:
+    return pd.DataFrame(dict(enumerate(zip_longest(*rows))), range(len(rows)), dtype="str")
 
 
 def _tidy(column: pd.Series) -> pd.Series:
@@ -193,21 +208,35 @@ def _tidy(column: pd.Series) -> pd.Series:
 def _find_table(grid: pd.DataFrame) -> pd.DataFrame:
     """The named columns of a grid, without what people put above, between and below the rows."""
     _check_size(n_rows=len(grid) - 1, n_columns=grid.shape[1])
-    padded = [at for at, c in grid.items() if (c.str.startswith(" ") | c.str.endswith(" ")).any()]
+    padded = [at for at, column in grid.items() if column.str.endswith(" ").any()]
+    widths = grid.notna().sum(axis=1)
     grid = pd.DataFrame({at: _tidy(column) for at, column in grid.items()})
-    filled = grid != ""
-    grid = grid.loc[filled.any(axis=1), filled.any()]
+    filled = (grid != "").to_numpy(bool)
+    grid = grid.loc[filled.any(axis=1), filled.any(axis=0)]
     if grid.empty:
         raise ValueError("it is empty")
     at = _header_row(grid.head(HEAD))
     header, cells = grid.iloc[at], grid.iloc[at + 1 :]
-    cells = cells[(cells != header).any(axis=1)]  # joined files repeat their header
+    is_long = (cells.loc[:, widths[header.name] :] != "").any(axis=1)
+    if is_long.any():
+        if not (widths[cells.index] == widths[header.name] + 1).all() or header.name > 0:
+            fault = f"row {is_long.idxmax() + 1} has more cells than the header"
+            raise ValueError(f"{fault}. Put quotation marks around a cell that holds the separator")
+        header = header.shift(1, fill_value="")  # R gives its row names no heading
+    alike = cells[cells.iloc[:, 0] == header.iloc[0]]  # joined files repeat their header
+    cells = cells.drop(alike.index[(alike.to_numpy() == header.to_numpy()).all(axis=1)])
     if len(cells) > 2 and _is_total(cells):
         cells = cells.iloc[:-1]
+    is_number = _are_numbers(header.to_numpy())
+    words = header[~is_number & (header != "")]
+    if is_number.any() and (cells[words.index].head(HEAD) == words).any(axis=None):
+        raise ValueError("it has no header. Add a first row that names the columns")
     names = pd.Series({at: name or f"Unnamed: {at}" for at, name in header.items()})
     if names.duplicated().any():
         twice = names[names.duplicated()].iloc[0]
-        raise ValueError(f"two columns are called {twice!r}; give each a name of its own on top")
+        raise ValueError(
+            f"two columns are called {twice!r}; give each its own name in the first row"
+        )
     cells = cells.set_axis(names.tolist(), axis=1).reset_index(drop=True)
     cells.attrs["padded"] = [names[at] for at in padded if at in names]
     return cells
@@ -215,13 +244,22 @@ def _find_table(grid: pd.DataFrame) -> pd.DataFrame:
 
 def _header_row(head: pd.DataFrame) -> int:
     """The first row that is as full as the table's rows are. Titles and notes are shorter."""
-    filled = (head != "").sum(axis=1).to_numpy()
-    is_full = filled >= max(np.median(filled[len(filled) // 2 :]), min(2, filled.max()))
-    at = int(is_full.argmax())
+    cells = head.to_numpy()
+    filled = (cells != "").sum(axis=1)
+    is_note = head.iloc[:, 0].str.endswith(":").to_numpy() & (filled == 2)
+    usual = max(np.median(filled[len(filled) // 2 :]), min(2, filled.max()))
+    at = int(((filled >= usual) & ~is_note).argmax())
     # A header may leave some columns unnamed, and the first full row is then one of data.
-    numbers = pd.to_numeric(head.iloc[at], errors="coerce").notna()
-    is_below_names = at > 0 and filled[at - 1] > 1 and filled[at - 1] >= filled[at] / 2
-    return at - int(is_below_names and (numbers.any() or head.iloc[at - 1, 0] == ""))
+    above = filled[at - 1] if head.index[at] - 1 in head.index and not is_note[at - 1] else 0
+    if above < max(2, filled[at] / 2):
+        return at
+    if _are_numbers(cells[at : at + 2]).any():
+        return at - int(_are_numbers(cells[at]).any())
+    return at - int(above >= filled[at] - 1)
+
+
+def _are_numbers(cells: np.ndarray) -> np.ndarray:
+    return pd.Series(cells.ravel(), dtype="str").str.fullmatch(r"-?\d[\d.,]*").to_numpy()
 
 
 def _is_total(cells: pd.DataFrame) -> bool:
