@@ -1,0 +1,95 @@
+"""The one loop behind every strategy and learner: ask, learn, move the threshold.
+
+For the paper's learners it runs compiled, on their arrays. For all others the same source runs
+interpreted (`play.py_func`, `answer.py_func`), and `judge` and `learn` call the learner's methods.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba.extending import overload
+
+from worthasking.stream import leaves
+from worthasking.stream.compiling import per_row
+from worthasking.stream.thresholds import rank
+
+RULE = np.dtype(
+    [(name, "f8") for name in ("threshold", "audit_rate", "budget")]
+    + [(name, "i8") for name in ("n_decided", "n_asked", "seed")]
+    + [(name, "?") for name in ("learns", "adapts")],
+    align=True,
+)
+VERDICT = np.dtype(  # audit_rate is 0 unless the row was audited
+    [("confidence", "f8"), ("threshold", "f8"), ("audit_rate", "f4"), ("prediction", "i2"), ("ask", "?")],
+    align=True,
+)
+LATER, PAUSE = -1, -2  # in place of a label: no answer comes now; the caller will give it
+AUDIT_RESERVE = 2  # the last questions that a budget allows are kept for audits
+
+
+def judge(learner: Any, rows: Any, i: int) -> tuple[int, float]:
+    return learner.judge(rows, i)
+
+
+def learn(learner: Any, rows: Any, i: int, label: int) -> bool:
+    return learner.learn(rows, i, label)
+
+
+OPTIONS = {"_nrt": False, "forceinline": True}
+overload(judge, OPTIONS, strict=False)(lambda *_: lambda tree, rows, i: leaves.judge(tree, rows, i))
+overload(learn, OPTIONS, strict=False)(
+    lambda *_: lambda tree, rows, i, label: leaves.learn(tree, rows, i, label)
+)
+
+
+@per_row
+def play(learner: Any, rule: Any, ranking: Any, rows: Any, labels: Any, log: Any, start: int) -> int:
+    """Decide on each row from `start`, and take the label of those that are asked about.
+
+    Returns the row at which the caller is needed, to give an answer or to let a tree grow, or
+    else the number of rows.
+    """
+    for i in range(start, len(labels)):
+        prediction, confidence = judge(learner, rows, i)
+        if decide(rule, log, i, prediction, confidence) and labels[i] != LATER:
+            label = labels[i]
+            if label == PAUSE:
+                return i
+            if answer(learner, rule, ranking, rows, i, label, prediction, confidence):
+                return i
+    return len(labels)
+
+
+@per_row
+def decide(rules: Any, log: Any, i: int, prediction: int, confidence: float) -> bool:
+    """Ask if unsure, or at random as an audit, while the budget lasts; and log the verdict."""
+    rule, verdict = rules[0], log[i]
+    rule.n_decided += 1
+    allowed = rule.budget * rule.n_decided - rule.n_asked
+    reserve = AUDIT_RESERVE if rule.audit_rate > 0 and rule.budget < 1 else 0
+    unsure = confidence < rule.threshold and allowed >= 1 + reserve
+    audit = rule.audit_rate > 0 and not unsure and allowed >= 1 and _draw(rule) < rule.audit_rate
+    rule.n_asked += unsure or audit
+    verdict.prediction, verdict.confidence, verdict.threshold = prediction, confidence, rule.threshold
+    verdict.ask, verdict.audit_rate = unsure or audit, rule.audit_rate * audit
+    return unsure or audit
+
+
+@per_row
+def answer(
+    learner: Any, rules: Any, ranking: Any, rows: Any, i: int, label: int, prediction: int, confidence: float
+) -> bool:
+    """Learn, and move the threshold. The row is ranked as it was judged before its label came."""
+    wants_to_grow = rules[0]["learns"] and learn(learner, rows, i, label)
+    if rules[0]["adapts"]:
+        rules[0]["threshold"] = rank(ranking, confidence, prediction == label)
+    return wants_to_grow
+
+
+@per_row
+def _draw(rule: Any) -> float:
+    """A uniform number that depends only on the seed and the row's turn (Vigna's SplitMix64)."""
+    bits = np.uint64(rule.seed) + np.uint64(rule.n_decided) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return (bits ^ (bits >> np.uint64(31))) / 2.0**64
