@@ -13,14 +13,14 @@ from worthasking.stream.compiling import per_row
 LEAF, CUT, MULTIWAY, ONE_AGAINST_REST = range(4)
 NODE = np.dtype(
     [(name, "i8") for name in ("kind", "column", "first_child", "n_children", "n_rows")]
-    + [(name, "f8") for name in ("value", "weight", "next_try")]
+    + [(name, "f8") for name in ("value", "weight", "weight_at_try", "grace_period")]
 )
 WEIGHT, LOG_WEIGHT, CLASS_ROWS, SCORE = range(4)
 MEAN, SHARPNESS, LOG_PEAK, COUNT, SQUARES, LOWEST, HIGHEST = range(7)
 TALLY, LOG_TALLY = range(2)
 TOTAL, SPAN, FIRST_CATEGORY = range(3)
 SPIKE = 1e300  # the sharpness of a Gaussian with no variance
-IMPOSSIBLE = -1e200  # a log-probability that only a missed spike or an unseen class gets below
+UNDERFLOW = -745.13  # the logarithm below which a product of probabilities is 0
 
 
 class Tree(NamedTuple):
@@ -85,13 +85,25 @@ def judge(tree: Tree, rows: Any, i: int) -> tuple[int, float]:
         classes[0, c, SCORE] = score
         prediction = c if score > best else prediction
         best = max(best, score)
-    if best < IMPOSSIBLE:
+    if best < UNDERFLOW + 20 and _is_impossible(tree, at, prediction, best):
         return 0, 0.0
     others = 0.0
     for other in range(classes.shape[1] - 1):
         gap = classes[0, np.uint64(other + (other >= prediction)), SCORE] - best
         others += np.exp(gap) if gap > -40 else 0.0  # less than a double can add to 1
     return prediction, 1 / (1 + others)
+
+
+@per_row
+def _is_impossible(tree: Tree, at: int, c: int, score: float) -> bool:
+    """Whether the best class gets 0 too, as in MOA, because the row is so far from it.
+
+    MOA also underflows on ordinary rows of a wide table. Those are judged here as any other.
+    """
+    ordinary = -300.0
+    for log_peak in tree.gaussians[at, c, LOG_PEAK]:
+        ordinary += log_peak - 2 if np.isfinite(log_peak) else 0.0
+    return score == -np.inf or score < min(UNDERFLOW + np.log(tree.nodes[at].weight), ordinary)
 
 
 @per_row
@@ -106,10 +118,10 @@ def learn(tree: Tree, rows: Any, i: int, c: int) -> bool:
         for start in tree.starts[:-1]:
             tree.tallies[at, c, LOG_TALLY, start + TOTAL] = np.inf
     node.n_rows += 1
-    node.weight += 1
     own[CLASS_ROWS] += 1
     own[WEIGHT] += 1
     own[LOG_WEIGHT] = np.log(own[WEIGHT])
+    node.weight = tree.classes[at, :, WEIGHT].sum()
     n_numeric = tree.gaussians.shape[3]
     for j in range(n_numeric):
         if not np.isnan(rows[i, j]):
@@ -117,7 +129,7 @@ def learn(tree: Tree, rows: Any, i: int, c: int) -> bool:
     for j in range(len(tree.starts) - 1):
         if not np.isnan(rows[i, n_numeric + j]):
             _learn_category(tree.tallies[at, c], tree.starts[j], int(rows[i, n_numeric + j]))
-    return node.weight >= node.next_try
+    return node.weight - node.weight_at_try >= node.grace_period
 
 
 @per_row

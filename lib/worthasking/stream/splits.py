@@ -1,106 +1,107 @@
-"""The best split of each column at a leaf of the Hoeffding tree, by MOA's rules."""
+"""The best split at a leaf of the Hoeffding tree, by MOA's rules."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import ndtr
 
+from worthasking.features import Floats
 from worthasking.stream import leaves
-from worthasking.stream.compiling import compiled
+from worthasking.stream.compiling import per_row
 from worthasking.stream.leaves import COUNT, HIGHEST, LOWEST, MEAN, SQUARES, TALLY, Tree
 
-N_CUTS = 10
+STEPS = np.arange(1, 11)[:, None, None]  # ten cuts divide a column's range into equal parts
 SMALLEST_BRANCH = 0.01  # a split needs two branches with more than this share of the weight
 
 
-@compiled
-def best_split(tree: Tree, at: int) -> tuple[float, int, int, float, Any]:
-    """The best column's lead in information gain over the next, then its split.
+class Split(NamedTuple):
+    """A test on a column, and the class weights that it sends down each branch."""
 
-    A split is its kind, column and value, and the class weights of each branch. The kind is LEAF
-    if no column can be split.
-    """
-    before = tree.classes[at, :, leaves.WEIGHT].copy()
-    n_numeric = tree.gaussians.shape[3]
-    first, second = -np.inf, -np.inf
-    best = (leaves.LEAF, 0, 0.0, np.zeros((0, len(before))))
-    for column in range(n_numeric + len(tree.starts) - 1):
-        if column < n_numeric:
-            gain, kind, value, branches = _best_cut(before, tree.gaussians[at, :, :, column])
-        else:
-            start, stop = tree.starts[column - n_numeric], tree.starts[column - n_numeric + 1]
-            tally = tree.tallies[at, :, TALLY, start:stop]
-            gain, kind, value, branches = _best_grouping(before, tally)
-        if gain >= first and gain > -np.inf:
-            first, second, best = gain, first, (kind, column, value, branches)
-        else:
-            second = max(second, gain)
-    return first - second, best[0], best[1], best[2], best[3]
+    kind: int
+    column: int
+    value: float
+    branches: Floats
 
 
-@compiled
-def _best_cut(before: Any, gaussians: Any) -> tuple[float, int, float, Any]:
-    lowest, highest = np.inf, -np.inf
-    for gaussian in gaussians:
-        if gaussian[COUNT] > 0:
-            lowest, highest = min(lowest, gaussian[LOWEST]), max(highest, gaussian[HIGHEST])
-    branches = np.zeros((2, len(before)))
-    best_gain, best_cut, best_branches = -np.inf, 0.0, branches
-    for step in range(1, N_CUTS + 1):
-        cut = (highest - lowest) / (N_CUTS + 1) * step + lowest
-        if not lowest < cut < highest:
-            continue
-        for c in range(len(before)):
-            branches[0, c] = gaussians[c, COUNT] * _share_below(gaussians[c], cut)
-            branches[1, c] = gaussians[c, COUNT] - branches[0, c]
-        gain = _information_gain(before, branches)
-        if gain > best_gain:
-            best_gain, best_cut, best_branches = gain, cut, branches.copy()
-    return best_gain, leaves.CUT, best_cut, best_branches
+def best_split(tree: Tree, at: int, lead: float) -> Split | None:
+    """The split with most information gain, if it beats every other column's by over `lead`."""
+    before, n_numeric = tree.classes[at, :, leaves.WEIGHT].copy(), tree.gaussians.shape[3]
+    cuts, sides = _cuts(tree.gaussians[at])
+    tally, starts = tree.tallies[at, :, TALLY].T.copy(), tree.starts
+    gains = np.full(n_numeric + len(starts) - 1, -np.inf)
+    choices = np.zeros(len(gains), int)  # the cut, the category set apart, or -1 for all of them
+    _rate_columns(before, sides, tally, starts, np.empty((2, len(before))), gains, choices)
+    *_, second, first = -np.inf, *np.sort(gains).tolist()
+    if not first - second > lead:
+        return None
+    column = int(np.flatnonzero(gains == first)[-1])
+    choice = choices[column]
+    if column < n_numeric:
+        return Split(leaves.CUT, column, cuts[choice, 0, column], sides[column, choice])
+    slots = tally[starts[column - n_numeric] :]
+    categories = slots[leaves.FIRST_CATEGORY :][: int(slots[leaves.SPAN].max())]
+    if choice < 0:
+        return Split(leaves.MULTIWAY, column, 0, categories)
+    branches = np.array([categories[choice], slots[leaves.TOTAL] - categories[choice]])
+    return Split(leaves.ONE_AGAINST_REST, column, choice, branches)
 
 
-@compiled
-def _share_below(gaussian: Any, cut: float) -> float:
-    if cut < gaussian[LOWEST]:
-        return 0.0
-    if cut >= gaussian[HIGHEST]:
-        return 1.0
-    deviation = math.sqrt(gaussian[SQUARES] / (gaussian[COUNT] - 1))
-    return 0.5 * math.erfc((gaussian[MEAN] - cut) / deviation / math.sqrt(2))
+def _cuts(gaussians: Floats) -> tuple[Floats, Floats]:
+    """The cuts, and the weights that they part, by column, cut, side and class."""
+    count, lowest, highest = gaussians[:, COUNT], gaussians[:, LOWEST], gaussians[:, HIGHEST]
+    start = lowest.min(axis=0, where=count > 0, initial=np.inf)
+    stop = highest.max(axis=0, where=count > 0, initial=-np.inf)
+    with np.errstate(all="ignore"):
+        cuts = (stop - start) / (len(STEPS) + 1) * STEPS + start
+        deviation = np.sqrt(gaussians[:, SQUARES] / (count - 1))
+        z = (cuts - gaussians[:, MEAN]) / deviation
+        # `on` cancels out, but its rounding decides whether a child first tries at row 200 or 201.
+        on = count / (math.sqrt(2 * math.pi) * deviation) * np.exp(-0.5 * z * z)
+        below = count * ndtr(z) - on
+    is_shared, is_left = (lowest <= cuts) & (cuts < highest), count * (cuts >= highest)
+    left = np.where(is_shared, below + on, is_left)
+    right = np.where(is_shared, np.maximum(count - on - below, 0), count - is_left)
+    return cuts, np.array([left, right]).transpose(3, 1, 0, 2).copy()
 
 
-@compiled
-def _best_grouping(before: Any, tally: Any) -> tuple[float, int, float, Any]:
-    span = 0
-    for c in range(len(before)):
-        span = max(span, int(tally[c, leaves.SPAN]))
-    multiway = tally[:, leaves.FIRST_CATEGORY : leaves.FIRST_CATEGORY + span].T.copy()
-    best = (_information_gain(before, multiway), np.int64(leaves.MULTIWAY), 0.0, multiway)
-    branches = np.zeros((2, len(before)))
-    for code in range(span):
-        for c in range(len(before)):
-            branches[0, c] = multiway[code, c]
-            branches[1, c] = tally[c, leaves.TOTAL] - multiway[code, c]
-        gain = _information_gain(before, branches)
-        if gain > best[0]:
-            best = (gain, np.int64(leaves.ONE_AGAINST_REST), float(code), branches.copy())
-    return best
+@per_row
+def _rate_columns(
+    before: Any, sides: Any, tally: Any, starts: Any, pair: Any, gains: Any, choices: Any
+) -> None:
+    entropy = _entropy(before) / before.sum()
+    for column in range(len(sides)):
+        for cut in range(len(STEPS)):
+            gain = entropy - _entropy_after(sides[column, cut])
+            if gain > gains[column]:
+                gains[column], choices[column] = gain, cut
+    for j in range(len(starts) - 1):
+        column, categories = len(sides) + j, tally[starts[j] + leaves.FIRST_CATEGORY : starts[j + 1]]
+        gains[column], choices[column] = entropy - _entropy_after(categories), -1
+        for code in range(len(categories)):
+            for c in range(len(before)):
+                pair[0, c] = categories[code, c]
+                pair[1, c] = tally[starts[j] + leaves.TOTAL, c] - categories[code, c]
+            gain = entropy - _entropy_after(pair)
+            if gain > gains[column]:
+                gains[column], choices[column] = gain, code
 
 
-@compiled
-def _information_gain(before: Any, branches: Any) -> float:
-    total, after, n_large = branches.sum(), 0.0, 0
-    for branch in branches:
-        after += branch.sum() * _entropy(branch)
-        n_large += branch.sum() / total > SMALLEST_BRANCH
-    return _entropy(before) - after / total if n_large >= 2 else -np.inf
+@per_row
+def _entropy_after(branches: Any) -> float:
+    total, entropy, n_large = branches.sum(), 0.0, 0
+    for b in range(len(branches)):
+        entropy += _entropy(branches[b])
+        n_large += branches[b].sum() / total > SMALLEST_BRANCH
+    return entropy / total if n_large >= 2 else np.inf
 
 
-@compiled
+@per_row
 def _entropy(weights: Any) -> float:
+    """The entropy of some class weights, times their total."""
     total, entropy = 0.0, 0.0
     for weight in weights:
         if weight > 0:
             total += weight
             entropy -= weight * math.log2(weight)
-    return (entropy + total * math.log2(total)) / total if total > 0 else 0.0
+    return entropy + total * math.log2(total) if total > 0 else 0.0

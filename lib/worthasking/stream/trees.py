@@ -48,7 +48,6 @@ class HoeffdingTree(Learner):
         self.splits: list[int] = []
         self._n_learnt_at_splits = 0
         self._tree = self._empty_tree(1)
-        self._tree.nodes["next_try"] = self.grace_period
 
     @property
     def tree(self) -> Tree:
@@ -81,15 +80,14 @@ class HoeffdingTree(Learner):
         """Split the leaf of row `i`, if the Hoeffding bound allows."""
         at = leaves.find_leaf(self._tree.nodes, rows, i)
         leaf = self._tree.nodes[at]
-        leaf["next_try"] = leaf["weight"] + self.grace_period
+        leaf["weight_at_try"] = leaf["weight"]
         present = np.flatnonzero(self._tree.classes[at, :, WEIGHT])
         if len(present) < 2:
             return
         gain_range = math.log2(present[-1] + 1)
         bound = math.sqrt(gain_range**2 * math.log(1 / self.delta) / (2 * leaf["weight"]))
-        lead, kind, column, value, branches = best_split(self._tree, at)
-        if kind != leaves.LEAF and (lead > bound or bound < self.tie_threshold):
-            self._split(at, kind, column, value, branches)
+        if split := best_split(self._tree, at, bound if bound >= self.tie_threshold else -1):
+            self._split(at, *split)
 
     def _split(self, at: int, kind: int, column: int, value: float, branches: Floats) -> None:
         first, n_children = self.n_nodes, len(branches)
@@ -104,7 +102,7 @@ class HoeffdingTree(Learner):
         nodes, classes = self._tree.nodes, self._tree.classes
         self.splits.append(self._n_learnt_at_splits + int(nodes["n_rows"].sum()))
         self._n_learnt_at_splits += int(nodes["n_rows"][at])
-        nodes[at] = (kind, column, first, n_children, 0, value, 0, np.inf)
+        nodes[at] = (kind, column, first, n_children, 0, value, 0, 0, np.inf)
         # A child inherits its class weights. One for a category that the leaf has not seen has
         # none, and predicts as its parent does until its first row.
         children, heirs = slice(first, self.n_nodes), slice(first, first + len(branches))
@@ -112,8 +110,7 @@ class HoeffdingTree(Learner):
         classes[heirs, :, WEIGHT] = branches
         with np.errstate(divide="ignore"):
             classes[heirs, :, LOG_WEIGHT] = np.log(branches)
-        nodes["weight"][heirs] = branches.sum(axis=1)
-        nodes["next_try"][children] = nodes["weight"][children] + self.grace_period
+        nodes["weight_at_try"][heirs] = branches.sum(axis=1)
 
     def _empty_tree(self, n_nodes: int) -> Tree:
         self._room = (len(self.classes), self.encoding.n_categories)
@@ -126,7 +123,7 @@ class HoeffdingTree(Learner):
             np.zeros((*shape, leaves.LOG_TALLY + 1, starts[-1])),
             starts,
         )
-        tree.classes[..., LOG_WEIGHT] = -np.inf
+        tree.nodes["grace_period"], tree.classes[..., LOG_WEIGHT] = self.grace_period, -np.inf
         return tree
 
     def _resize(self, n_nodes: int) -> None:
