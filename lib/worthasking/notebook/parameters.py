@@ -50,6 +50,7 @@ NewFile = Annotated[str, "the same, for a file that need not exist yet"]
 Stream = Annotated[str, _key_of("stream", "STREAMS")]
 Dataset = Annotated[str, _key_of("datasets", "DATASETS")]
 PoolStrategy = Annotated[str, _key_of("pool", "STRATEGIES")]
+Model = Literal["best", "parzen", "logistic", "forest"]
 Learner = Literal["NaiveBayes", "HoeffdingTreeNB"]
 
 
