@@ -41,6 +41,7 @@ def _key_of(module: str, table: str) -> AfterValidator:
 
 
 Count = Annotated[int, BeforeValidator(_allow_exponent), Field(ge=1)]
+Repeats = Annotated[Count, Field(ge=2)]  # enough for an interval
 Seed = Annotated[int, BeforeValidator(_allow_exponent), Field(ge=0, lt=2**31)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Cost = Annotated[float, Field(ge=0, allow_inf_nan=False)]

@@ -18,6 +18,7 @@ COLOURS = {
     "random": GREY,
     "uncertainty": ORANGE,
     "risk_as_printed": GREEN,
+    "risk_without_prior": BLACK,
     "risk": BLUE,
     "greedy_risk": SKY,
     "coverage": PINK,
