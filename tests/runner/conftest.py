@@ -1,6 +1,4 @@
 import subprocess
-import sys
-import time
 from pathlib import Path
 
 import nbformat
@@ -41,23 +39,6 @@ def make_notebook():
 
 
 @pytest.fixture
-def launch():
-    """Start a module in a process of its own, which ends with the test, as do its children."""
-    started = []
-
-    def start(*arguments, **options):
-        started.append(psutil.Popen([sys.executable, *arguments], text=True, **options))
-        return started[-1]
-
-    yield start
-    for process in started:
-        if process.poll() is None:
-            for member in [*process.children(recursive=True), process]:
-                member.kill()
-        process.communicate()
-
-
-@pytest.fixture
 def launch_command(launch):
     # A shell's background job, such as CI, would hand down an ignored Ctrl-C.
     code = (
@@ -65,18 +46,6 @@ def launch_command(launch):
         "from worthasking.runner.cli import main; main()"
     )
     return lambda line: launch("-c", code, *line.split(), stderr=subprocess.PIPE)
-
-
-@pytest.fixture
-def wait_until():
-    def wait(condition):
-        deadline = time.monotonic() + 120
-        while not (result := condition()):
-            assert time.monotonic() < deadline, "gave up waiting"
-            time.sleep(0.05)
-        return result
-
-    return wait
 
 
 @pytest.fixture
