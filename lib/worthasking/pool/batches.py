@@ -15,7 +15,7 @@ from worthasking.pool.strategies import Pool
 Strategy = Callable[[Pool], Any]
 
 STRATEGIES: dict[str, Strategy] = {
-    "default": greedy.default,
+    "default": greedy.guided_coverage,
     "random": strategies.random,
     "uncertainty": strategies.uncertainty,
     "risk_as_printed": strategies.risk_as_printed,

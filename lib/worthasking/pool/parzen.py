@@ -107,13 +107,14 @@ def sigma_errors(X: Any, y: Any, sigmas: Any) -> Floats:
     points = np.asarray(X, dtype=float)[voters]
     points -= points.mean(axis=0)
     codes = pd.factorize(np.asarray(y)[voters])[0]
-    one_hot = (codes[:, None] == np.arange(codes.max() + 1)).astype(float)
+    one_hot = (codes[:, None] == np.arange(codes.max() + 1)).astype(np.float32)
     nearness = exponents(points[held], points, 1)
     nearness[np.arange(len(held)), held] = -np.inf
     nearness -= nearness.max(axis=1, keepdims=True)
     errors = []
     for sigma in sigmas:
-        sums = np.exp(np.maximum(nearness / sigma**2, -100)) @ one_hot
+        kernel = np.maximum(nearness * sigma**-2.0, -60, dtype=np.float32)
+        sums = (np.exp(kernel, out=kernel) @ one_hot).astype(float)
         errors.append(((sums / sums.sum(axis=1, keepdims=True) - one_hot[held]) ** 2).sum())
     return np.array(errors) / len(held)
 
