@@ -96,9 +96,10 @@ class Labeller(VBox):
         self.status.value = (
             f"<b>{state.y.count():,} of {len(state.y):,} rows labelled.</b> {self.advice}"
         )
-        classes = session.classes(state)
+        known, before = session.classes(state), [b.description for b in self.buttons.children]
+        classes = [name for name in dict.fromkeys(before + known) if name in known]  # none moves
         self.new_class.options = classes[MAX_BUTTONS:]
-        if classes[:MAX_BUTTONS] != [button.description for button in self.buttons.children]:
+        if classes[:MAX_BUTTONS] != before:
             self.buttons.children = [self._class_button(name) for name in classes[:MAX_BUTTONS]]
         if not self.queue:
             self.row.value = "No row is left to ask about, but for any on a sheet."

@@ -28,6 +28,10 @@ code {{ background: #f3f3f3; padding: 0 .2em }}
 class _Renderer(IPythonRenderer):
     """Writes formulas as MathML, which browsers draw without a script."""
 
+    def link(self, text: str, url: str, title: str | None = None) -> str:
+        is_neighbour = ":" not in url and not url.startswith("#")  # the page travels alone
+        return text if is_neighbour else super().link(text, url, title)
+
     def inline_math(self, body: str) -> str:
         return convert(body)
 
