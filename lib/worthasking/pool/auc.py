@@ -1,20 +1,49 @@
-"""The second paper's measure: each class's AUC against the rest, weighted by its share."""
+"""Scoring a classifier by the second paper's measure: AUC, weighted by each class's share."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numba import njit
+from sklearn.base import clone
 
 from worthasking.features import Floats
 from worthasking.pool.inputs import Ints
+from worthasking.pool.parzen import KernelSums
+
+FEW = 20  # labels for each class, up to which a classifier may fail to learn
+
+
+def class_scores(classifier: Any, X: Floats, codes: Ints, new: Floats, n_classes: int) -> Floats:
+    """Learn X, and score `new` with a row for each class. A number stands for a Parzen window's σ.
+
+    A classifier that cannot learn from so few labels gives every row the same score.
+
+    >>> class_scores(1.0, np.array([[0.0], [2.0]]), np.array([0, 1]), np.array([[1.0]]), 3).T
+    array([[0.5, 0.5, 0. ]])
+    """
+    if isinstance(classifier, float):
+        return KernelSums(new, classifier, n_classes).add(X, codes).probabilities()
+    scores, counts = np.zeros((n_classes, len(new))), np.unique_counts(codes).counts
+    if len(counts) < 2:
+        return scores
+    try:
+        model = clone(classifier).fit(X, codes)
+        values = (getattr(model, "predict_proba", None) or model.decision_function)(new)
+    except ValueError as error:
+        # Such as five neighbours out of two, or five folds of a class with three rows.
+        if len(X) > FEW * len(counts) or isinstance(error, TypeError):  # or a wrong parameter
+            raise
+        return scores
+    scores[model.classes_] = [-values, values] if values.ndim == 1 else values.T
+    return scores
 
 
 def weighted_auc(y: Any, probabilities: Any, classes: Any) -> float:
-    """Equation 1 of the paper. `probabilities` has a column for each of `classes`.
+    """Each class's AUC against the rest, weighted by its share: equation 1 of the paper.
 
-    Ties count a half. So a class of y that has no column scores 0.5, and one absent from y has no
-    weight.
+    `probabilities` has a column for each of `classes`. Ties count a half, so a class of y that has
+    no column scores 0.5. One that is absent from y has no weight.
 
     >>> weighted_auc(["a", "a", "b"], [[0.9, 0.1], [0.4, 0.6], [0.4, 0.6]], classes=["a", "b"])
     0.75

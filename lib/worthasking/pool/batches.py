@@ -48,7 +48,7 @@ def next_batch(
     codes, _ = label_codes(y, len(X))
     picker = Picker(strategy, n_candidates, seed)
     if isinstance(batch_size, PurchasePlan):
-        batch_size = batch_size.batch_size(X, y, seed)
+        batch_size = batch_size.batch_size(X, y)
     else:
         require_count("batch_size", batch_size)
     if not (codes == UNLABELLED).any():

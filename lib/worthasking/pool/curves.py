@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 from worthasking.features import Floats
-from worthasking.pool.auc import auc_of_codes, weighted_auc
+from worthasking.pool.auc import auc_of_codes, class_scores
 from worthasking.pool.batches import STRATEGIES, Picker, Strategy
 from worthasking.pool.inputs import UNLABELLED, Ints, encoder, label_codes, require_count
 from worthasking.pool.parzen import KernelSums, best_sigma
@@ -71,7 +70,7 @@ def learning_curve(
         pool.add(batches[-1], codes[batches[-1]])
         size = batch_size
         if isinstance(size, PurchasePlan):
-            size = size.batch_size(X, _bought(codes, pool.labelled), seed)
+            size = size.batch_size(X, _bought(codes, pool.labelled))
         batches.append(picker.batch(pool_of, pool.codes, min(size, limit - len(pool.labelled))))
 
     bought = np.concatenate(batches)
@@ -93,27 +92,17 @@ def _scorer(
     X: Floats, codes: Ints, X_test: Floats, test_codes: Ints, classifier: Any, sigma: float
 ) -> Callable[[Ints], float]:
     """A function that learns some more rows, and returns the test AUC."""
-    votes = KernelSums(X_test, sigma, max(codes.max(), test_codes.max()) + 1)
+    n_classes = max(codes.max(), test_codes.max()) + 1
+    votes = KernelSums(X_test, sigma, n_classes)
     is_learnt = np.zeros(len(X), dtype=bool)
 
     def score(rows: Ints) -> float:
         is_learnt[rows] = True
-        known = codes[is_learnt]
-        if classifier is None and len(known):
-            return auc_of_codes(test_codes, votes.add(X[rows], codes[rows]).probabilities())
-        if len(set(known)) < 2:
-            return 0.5
-        model = clone(classifier)
-        try:
-            model.fit(X[is_learnt], known)
-            scores = getattr(model, "predict_proba", None) or model.decision_function
-            values = scores(X_test)
-        except ValueError:
-            if is_learnt.all():
-                raise
-            return 0.5  # too few labels for this classifier, such as five neighbours out of two
-        values = np.column_stack([-values, values]) if values.ndim == 1 else values
-        return weighted_auc(test_codes, values, model.classes_)
+        if classifier is None and is_learnt.any():
+            scores = votes.add(X[rows], codes[rows]).probabilities()
+        else:
+            scores = class_scores(classifier, X[is_learnt], codes[is_learnt], X_test, n_classes)
+        return auc_of_codes(test_codes, scores)
 
     return score
 
