@@ -91,6 +91,8 @@ FORMS = {
     "spaces.csv": padded(),
     "trailing_separator.csv": TEXT.replace("\n", ",\n"),
     "totals.csv": f"{TEXT}Total,1227.375,4321,,,,\n",
+    "footnotes.csv": f"{TEXT}\nSource: our records,,,,,,\nNot audited,,,,,,\n",
+    "row_count.csv": f"{TEXT}(4 rows)\n",
     "joined.csv": HEADER + ROWS[0] + HEADER + "".join(ROWS[1:]),
 }
 
@@ -135,6 +137,8 @@ def test_one_windows_character_anywhere(file, word, n_before):
         ("Exported,Monday\n\nname,2023,2024\na,1,2\nb,3,4\n", ["name", "2023", "2024"], 2),
         ("text\nhello there\nhow are you\n", ["text"], 2),
         ('text\n"hello, there"\n"yes, no"\n', ["text"], 2),
+        ("a,b\n1,one\rtwo\n2,three\n", ["a", "b"], 2),
+        ("text,n,label\none,1,a\ntwo,2,b\nnot yet done,,\n", ["text", "n", "label"], 3),
         ("a,b\n", ["a", "b"], 0),
         ('text\tlabel\n"Hello\ta\nshe said\tb\n"no" twice\tc\n', ["text", "label"], 3),
         ('a,b\n"two\nlines",1\n5" nail,2\n', ["a", "b"], 2),
@@ -154,6 +158,7 @@ def test_finds_the_header_and_keeps_every_row(file, text, columns, n_rows):
         ("", "t.csv", "t.csv: it is empty"),
         ("a,b\n1,x\n2,x, y\n3,z\n4,z\n", "t.csv", "row 3 has more cells than the header"),
         ('a,b\n1,x\n2,"y\n3,z\n4,"w"\n', "t.csv", "line 3 has a quotation mark"),
+        ("a,b,c,d\n" + "1,x,2,y\n" * 30 + "1,x", "t.csv", "row 32 has fewer cells"),
         ("a,b,a\n1,2,3\n", "t.csv", "two columns are called 'a'"),
         ("5.1,3.5,setosa\n4.9,3.0,setosa\n", "t.csv", "no header"),
         (gzip.compress(TEXT.encode())[:-20], "t.csv.gz", "cannot read t.csv.gz"),
@@ -162,7 +167,7 @@ def test_finds_the_header_and_keeps_every_row(file, text, columns, n_rows):
         (zipped(a=TEXT, b=TEXT), "t.zip", "holds 2 files"),
         (b"\x89PNG" + bytes(range(256)), "t.png", "no table"),
     ],
-    ids=lambda value: value if isinstance(value, str) else "bytes",
+    ids=lambda value: value[:30] if isinstance(value, str) else "bytes",
 )
 def test_a_broken_file_gets_its_cause(file, content, name, message):
     with pytest.raises(ValueError, match=message):

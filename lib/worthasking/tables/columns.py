@@ -108,8 +108,8 @@ def _readings(values: pd.Series, counts: np.ndarray) -> dict[str, pd.Series]:
 def _is_mostly(fits: pd.Series, values: pd.Series, counts: np.ndarray, kind: str) -> bool:
     """Whether all values fit. A few slips among many that do must not turn them into text."""
     odd = fits.index[~fits]
-    is_rare = counts[odd].sum() <= max(1, counts[fits.index].sum() / 50)
-    if 0 < len(odd) <= 5 and is_rare and fits.sum() > 10:
+    allowed = counts[fits.index].sum() * (0.02 if len(odd) <= 5 else 0.005)
+    if 0 < counts[odd].sum() <= max(1, allowed) and fits.sum() > 10:
         raise _Unreadable(values[odd[0]], f"is not {kind}, as the rest are. Correct or empty it")
     return odd.empty
 

@@ -32,7 +32,7 @@ TOTAL = r"(?i)((grand )?totals?|sum|summe|gesamt|totale|totaal):?"
 def read_cells(path: str | Path) -> pd.DataFrame:
     """Every cell of a table as text, "" where empty, without the spaces around it.
 
-    Titles, empty rows and a closing row of totals are dropped. `attrs` holds the file's name, its
+    Titles, empty rows, footnotes and totals are dropped. `attrs` holds the file's name, its
     separator and the columns in which some cell had spaces around it.
 
     >>> from worthasking.paths import DATA
@@ -157,7 +157,10 @@ def _drop_midnight(grid: pd.DataFrame) -> pd.DataFrame:
 
 
 def _read_delimited(text: str) -> tuple[pd.DataFrame, str]:
-    _check_size(n_rows=max(text.count("\n"), text.count("\r")) - 1)
+    n_feeds, n_returns = text.count("\n"), text.count("\r")
+    _check_size(n_rows=max(n_feeds, n_returns) - 1)
+    if n_returns < 2 * n_feeds:  # then a carriage return on its own ends no line
+        text = re.sub(r"\r(?=\r{0,9}[^\r\n])", " ", text)
     text = re.sub(r"\A(sep=.|```\w*)(?=[\r\n])|^```\s*\Z", "", text, flags=re.MULTILINE)
     sample = "\n".join(text[:30_000].splitlines()[:HEAD])
     dialect = clevercsv.Detector().detect(sample, delimiters=list(",;\t|"))
@@ -217,16 +220,18 @@ def _find_table(grid: pd.DataFrame) -> pd.DataFrame:
         raise ValueError("it is empty")
     at = _header_row(grid.head(HEAD))
     header, cells = grid.iloc[at], grid.iloc[at + 1 :]
-    is_long = (cells.loc[:, widths[header.name] :] != "").any(axis=1)
-    if is_long.any():
-        if not (widths[cells.index] == widths[header.name] + 1).all() or header.name > 0:
-            fault = f"row {is_long.idxmax() + 1} has more cells than the header"
-            raise ValueError(f"{fault}. Put quotation marks around a cell that holds the separator")
+    cells = _data_rows(cells, header, widths)
+    widths, n_names = widths[cells.index], widths[header.name]
+    is_long = (cells.loc[:, n_names:] != "").any(axis=1)
+    is_short = widths < n_names - 1
+    if is_long.any() and (widths == n_names + 1).all():
         header = header.shift(1, fill_value="")  # R gives its row names no heading
-    alike = cells[cells.iloc[:, 0] == header.iloc[0]]  # joined files repeat their header
-    cells = cells.drop(alike.index[(alike.to_numpy() == header.to_numpy()).all(axis=1)])
-    if len(cells) > 2 and _is_total(cells):
-        cells = cells.iloc[:-1]
+    elif is_long.any():
+        fault = f"row {is_long.idxmax() + 1} has more cells than the header"
+        raise ValueError(f"{fault}. Put quotation marks around a cell that holds the separator")
+    elif 0 < is_short.mean() < 0.05:
+        fault = f"row {is_short.idxmax() + 1} has fewer cells than the others"
+        raise ValueError(f"{fault}. It may be cut off, or hold a line break that needs quoting")
     is_number = _are_numbers(header.to_numpy())
     words = header[~is_number & (header != "")]
     if is_number.any() and (cells[words.index].head(HEAD) == words).any(axis=None):
@@ -262,9 +267,18 @@ def _are_numbers(cells: np.ndarray) -> np.ndarray:
     return pd.Series(cells.ravel(), dtype="str").str.fullmatch(r"-?\d[\d.,]*").to_numpy()
 
 
-def _is_total(cells: pd.DataFrame) -> bool:
-    last = cells.iloc[-1]
-    words = last[last.str.contains("[A-Za-z]{2}")]
-    if len(words) != 1 or not re.fullmatch(TOTAL, words.iloc[0]):
-        return False
-    return bool((cells[words.index[0]] == words.iloc[0]).sum() == 1)
+def _data_rows(cells: pd.DataFrame, header: pd.Series, widths: pd.Series) -> pd.DataFrame:
+    """Drop the headers that joined files repeat, and the notes and totals at the end."""
+    alike = cells[cells.iloc[:, 0] == header.iloc[0]]
+    cells = cells.drop(alike.index[(alike.to_numpy() == header.to_numpy()).all(axis=1)])
+    end = cells.tail(HEAD)
+    is_lone = (end.iloc[:, 1:] == "").all(axis=1) & end.iloc[:, 0].str.contains(r"\w\W+\w")
+    is_apart = (end.index.diff() > 1) | (widths[end.index] == 1)
+    is_note = (is_lone[::-1].cummin()[::-1] & is_apart).cummax() & (len(header) > 2)
+    cells = cells.iloc[: len(cells) - is_note.sum()]
+    if len(cells) > 2:
+        words = cells.iloc[-1][lambda last: last.str.contains("[A-Za-z]{2}")]
+        is_total = len(words) == 1 and re.fullmatch(TOTAL, words.iloc[0])
+        if is_total and (cells[words.index[0]] == words.iloc[0]).sum() == 1:
+            return cells.iloc[:-1]
+    return cells
