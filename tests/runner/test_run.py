@@ -1,5 +1,6 @@
 import json
 import re
+import signal
 import subprocess
 import sys
 from hashlib import sha256
@@ -113,6 +114,19 @@ def test_the_kernel_is_this_interpreter_on_loopback_and_is_retried(make_notebook
     run("tiny.ipynb --out out")
     assert not commands
     assert Path("out/tiny/square.csv").exists()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_ends_its_kernel_and_saves_nothing(
+    make_notebook, launch_command, wait_until, has_ended, stop
+):
+    make_notebook("Path(f'{os.getpid()}.pid').touch(); time.sleep(120)")
+    process = launch_command("run tiny.ipynb --out out")
+    (kernel,) = wait_until(lambda: list(Path().glob("*.pid")))
+    process.send_signal(stop)
+    assert (process.wait(), process.stderr.read().strip()) == (130, "worthasking: interrupted")
+    assert has_ended(int(kernel.stem))
+    assert not list(Path("out").iterdir())
 
 
 def test_a_notebook_without_types_takes_python_values(make_notebook):

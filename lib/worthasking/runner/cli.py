@@ -1,7 +1,9 @@
 """The `worthasking` command. Its imports wait until they are needed, so that --help is quick."""
 
 import argparse
+import logging
 import re
+import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -26,13 +28,17 @@ def main(arguments: Sequence[str] | None = None) -> None:
 @contextmanager
 def exit_with_message() -> Iterator[None]:
     """Turn bad input, a failed run or Ctrl-C into a message and a non-zero exit."""
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # tidy up as for Ctrl-C
     try:
         yield
     except (ValueError, OSError) as error:
         sys.exit(f"worthasking: {_printable(str(error))}")
     except KeyboardInterrupt:
+        logging.getLogger("asyncio").disabled = True  # it would report the cell that was cut short
         print("\nworthasking: interrupted", file=sys.stderr)
         sys.exit(130)
+    finally:
+        signal.signal(signal.SIGTERM, previous)
 
 
 def _parser() -> argparse.ArgumentParser:
