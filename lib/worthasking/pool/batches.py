@@ -25,6 +25,7 @@ STRATEGIES: dict[str, Strategy] = {
 }
 # The work of these grows with the square of the pool, so they see only so many candidates.
 PRESELECTED = {"default": 1_000, "coverage": 1_000, "greedy_risk": 1_000, "risk": 5_000}
+PICKED, TWIN, FRESH = range(3)
 
 
 def next_batch(
@@ -79,7 +80,7 @@ class Picker:
     def batch(self, pool_of: Callable[[Any], Pool], codes: Ints, size: int) -> Ints:
         """Pick `size` unlabelled rows. `pool_of(rows)` gives the `Pool` of some rows, or of all."""
         is_free = codes == UNLABELLED
-        n_free = np.count_nonzero(is_free)
+        n_free = int(np.count_nonzero(is_free))
         rng, size = np.random.default_rng([self.seed, n_free]), min(size, n_free)
         if not self.n_candidates or n_free <= self.n_candidates:
             return self._pick(pool_of(slice(None)), size, rng)
@@ -99,22 +100,22 @@ class Picker:
         if not isinstance(utilities, Generator):
             return pool.candidates[_best(_checked(utilities, pool), size, rng)]
         X = pool.X[pool.candidates]
-        # Rows already picked come last. Just before them come the twins of rows picked or labelled.
+        # The twin of a row that is picked or labelled waits until no fresh row is left.
         seen = {row.tobytes() for row in pool.X[pool.labelled]}
-        is_picked, is_twin = np.zeros((2, len(X)), dtype=bool)
+        standing = np.full(len(X), FRESH)
         places: list[int] = []
         while len(places) < size:
             scores = _checked(utilities.send(places[-1]) if places else next(utilities), pool)
             while True:
-                is_fresh = ~(is_picked | is_twin)
-                allowed = np.flatnonzero(is_fresh if is_fresh.any() else ~is_picked)
-                place = allowed[_best(scores[allowed], 1, rng)[0]]
-                if is_twin[place] or X[place].tobytes() not in seen:
+                is_allowed = standing == standing.max()
+                (tied,) = (is_allowed & (scores == scores[is_allowed].max())).nonzero()
+                place = rng.choice(tied) if len(tied) > 1 else tied[0]
+                if standing[place] == TWIN or X[place].tobytes() not in seen:
                     break
-                is_twin |= (X[place] == X).all(axis=1)
+                standing[is_allowed & (X[place] == X).all(axis=1)] = TWIN
             seen.add(X[place].tobytes())
-            is_picked[place] = True
-            places.append(place)
+            standing[place] = PICKED
+            places.append(int(place))
         return pool.candidates[places]
 
 

@@ -9,7 +9,14 @@ import pandas as pd
 from worthasking.features import Floats
 from worthasking.pool.auc import auc_of_codes, class_scores
 from worthasking.pool.batches import STRATEGIES, Picker, Strategy
-from worthasking.pool.inputs import UNLABELLED, Ints, encoder, label_codes, require_count
+from worthasking.pool.inputs import (
+    UNLABELLED,
+    Ints,
+    encoder,
+    label_codes,
+    require_count,
+    require_positive,
+)
 from worthasking.pool.parzen import KernelSums, best_sigma
 from worthasking.pool.planning import PurchasePlan, stopping_advice
 from worthasking.pool.strategies import PAPER_STRATEGIES, Pool
@@ -56,6 +63,7 @@ def learning_curve(
     encode = encoder(X_pool)
     X, X_test = encode(X_pool), encode(X_test)
     sigma = best_sigma(X, codes) if sigma is None else sigma
+    require_positive("sigma", sigma)
 
     blind = [STRATEGIES[name] for name in STRATEGIES if name not in PAPER_STRATEGIES]
     told = (None, 0) if picker.utilities in blind else (sigma, len(classes))

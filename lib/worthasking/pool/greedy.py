@@ -9,15 +9,17 @@ from collections.abc import Generator
 from typing import Any
 
 import numpy as np
+from numba import njit
 
 from worthasking.features import Floats
 from worthasking.pool.inputs import Ints
-from worthasking.pool.parzen import blocks, exponents
+from worthasking.pool.parzen import RoughExponents, blocks, exponents
 from worthasking.pool.strategies import PRIOR, Pool, risk
 
 Utilities = Generator[Floats, int, None]
 
-COVER_WIDTH, VOTE_WIDTH = 0.25, 0.2  # of the two kernels, in typical distances
+VOTE_WIDTH = 0.2  # the σ of the window that selection imagines, in typical distances
+WIDTH_RATIO = VOTE_WIDTH / 0.25  # over the width of the kernel that covers
 STEERING, ENOUGH_LABELS = 6.5, 80  # the guide's full weight, and the labels that earn it
 MAX_GUIDES = 1_000  # labels that the guide learns from; its work grows with their cube
 
@@ -31,7 +33,8 @@ def typical_distance(X: Floats) -> float:
     sample = X[:: 1 + len(X) // 128]
     squares = -2 * exponents(sample, sample, 1)
     squares = squares[squares > 1e-9]
-    return float(np.sqrt(np.quantile(squares, 0.5, method="lower"))) if len(squares) else 1.0
+    middle = len(squares) // 2
+    return float(np.sqrt(np.partition(squares, middle)[middle])) if len(squares) else 1.0
 
 
 def guide(X: Floats, known: Ints, one_hot: Floats) -> Floats:
@@ -62,72 +65,87 @@ def guided_coverage(pool: Pool, steering: float = STEERING) -> Utilities:
     n_free, n_labels = len(pool.candidates), len(pool.labelled)
     # The candidates come first. They and the guide's rows stand for the pool.
     order = np.concatenate([pool.candidates, np.random.default_rng(0).permutation(pool.labelled)])
-    X = pool.X[order] - pool.X[order[:128]].mean(axis=0)
     n_rows = n_free + min(n_labels, MAX_GUIDES)
-    kernels = _Kernels(X / typical_distance(pool.X), n_rows)
-    one_hot = np.eye(pool.n_classes, dtype=np.float32)
-    labels = one_hot[pool.codes[order[n_free:]]]
-    covered = np.zeros(n_rows, np.float32)
-    votes = np.zeros((n_rows, pool.n_classes), np.float32)
+    X = pool.X[order] - np.median(pool.X[order[:: 1 + len(order) // 32]], axis=0)
+    reach = typical_distance(X)
+    rough = RoughExponents(X.clip(-100 * reach, 100 * reach), VOTE_WIDTH * reach)
+
+    def kernels(rows: Ints) -> tuple[Any, Any]:
+        powers = rough(rows, slice(n_rows))
+        return powers, _without_own(np.exp(powers), rows)
+
+    labels = np.eye(pool.n_classes, dtype=np.float32)[pool.codes[order[n_free:]]]
+    nearest = np.full(n_rows, -np.inf, np.float32)  # the exponent of each row's nearest label
+    votes = 1e-18 * labels.sum(axis=0)[:, None] * np.ones(n_rows, np.float32)  # never 0 / 0
     for part in blocks(n_labels, n_rows):
-        cover, vote = kernels(np.arange(n_free, len(X))[part])
-        covered = np.maximum(covered, cover.max(axis=0))
-        votes += vote.T @ labels[part]
-    weight = 0.0
-    if steering and pool.n_classes > 1 and n_labels:
-        weight = steering * min(n_labels / ENOUGH_LABELS, 1, MAX_GUIDES / n_labels) ** 2
-        guess = guide(X[:n_rows], np.arange(n_free, n_rows), labels[:MAX_GUIDES]).astype(np.float32)
+        powers, vote = kernels(np.arange(n_free, len(X))[part])
+        nearest = np.maximum(nearest, powers.max(axis=0))
+        votes += labels[part].T @ vote
+    weight = steering * min(n_labels / ENOUGH_LABELS, 1, MAX_GUIDES / max(n_labels, 1)) ** 2
+    if is_guided := weight > 0 and pool.n_classes > 1:
+        guess = guide(X[:n_rows], np.arange(n_free, n_rows), labels[:MAX_GUIDES])
+        wanted = np.ascontiguousarray(guess.T, dtype=np.float32)
 
     def gains(places: Ints) -> Floats:
-        cover, vote = kernels(places, votes_too=weight > 0)
-        gain = np.maximum(cover, covered, out=cover).sum(axis=1) - covered.sum()
-        if weight:
-            vote /= vote + total  # the candidate's share of the votes at each row
-            moves = vote @ pull
-            gain += weight * ((moves[:, :-1] * guess[places]).sum(axis=1) - moves[:, -1])
-        return gain
+        powers, vote = kernels(places)
+        gain = _cover_and_share(powers, vote, covered, total)
+        if not is_guided:
+            return gain
+        # At each row the window moves by the candidate's share of the votes, from its present
+        # probabilities to the candidate's. That helps as far as it points towards the guide's.
+        moves = vote @ pull.T
+        return gain + weight * (np.vecdot(moves[:, :-1], guess[places]) - moves[:, -1])
 
-    utilities, places = np.zeros(n_free), np.arange(n_free)
-    stale = [places[part] for part in blocks(n_free, n_rows)]
+    utilities = np.full(n_free, np.inf)
     while True:
-        if weight:
-            total = votes.sum(axis=1)
-            window = votes / total[:, None]
-            pull = np.column_stack([guess - window, ((guess - window) * window).sum(axis=1)])
-        # A pick seldom raises another row's gain, so after the first pick the leading rows alone
-        # are worked out again, until one that is up to date stays in the lead.
-        old = utilities.copy()
-        while stale or old.max() >= utilities.max() > -np.inf:
-            leading = stale.pop() if stale else np.argpartition(old, -min(24, n_free))[-24:]
-            leading = leading[old[leading] > -np.inf]
-            utilities[leading], old[leading] = gains(leading), -np.inf
+        covered, total = _cover(nearest), votes.sum(axis=0) + 1e-18
+        if is_guided:
+            window = votes / total
+            pull = np.vstack([wanted - window, ((wanted - window) * window).sum(axis=0)])
+        # A pick seldom raises another row's gain. So only the leading rows are worked out again,
+        # until one that is up to date keeps the lead.
+        best, queue = -np.inf, np.argsort(-utilities)
+        for part in blocks(n_free, n_rows * (1 if utilities[queue[0]] == np.inf else 8)):
+            places = queue[part][utilities[queue[part]] > best]
+            if not len(places):
+                break
+            utilities[places] = gains(places)
+            best = max(best, utilities[places].max())
         picked = yield utilities
         utilities[picked] = -np.inf
-        cover, vote = kernels(np.array([picked]))
-        covered = np.maximum(covered, cover[0])
-        if weight:
-            votes[:, guess[picked].argmax()] += vote[0]
+        powers, vote = kernels(np.array([picked]))
+        nearest = np.maximum(nearest, powers[0])
+        if is_guided:
+            votes[guess[picked].argmax()] += vote[0]
 
 
-class _Kernels:
-    """From some rows to the first `n_rows`: a long-tailed kernel to cover, a Gaussian to vote."""
+@njit(cache=True, nogil=True)
+def _without_own(vote: Any, rows: Ints) -> Any:
+    """A row does not vote for itself, since the rows to be predicted one day will be new."""
+    for place, row in enumerate(rows):
+        if row < vote.shape[1]:
+            vote[place, row] = 0
+    return vote
 
-    def __init__(self, X: Floats, n_rows: int) -> None:
-        # With two more columns, one product in single precision gives half the squared distances.
-        half, ones = np.einsum("ij,ij->i", X, X) / 2, np.ones(len(X))
-        self.left = np.column_stack([-X, half, ones]).astype(np.float32)
-        self.right = np.column_stack([X, ones, half])[:n_rows].T.astype(np.float32, order="C")
 
-    def __call__(self, rows: Ints, votes_too: bool = True) -> tuple[Any, Any]:
-        halves, vote = np.abs(self.left[rows] @ self.right), None
-        if votes_too:
-            vote = halves * (-1 / VOTE_WIDTH**2)
-            vote = np.exp(vote, out=vote)
-            inside = np.flatnonzero(rows < vote.shape[1])
-            vote[inside, rows[inside]] = 0  # a row does not vote for itself
-            vote += 1e-18
-        halves += COVER_WIDTH**2
-        return np.divide(COVER_WIDTH**2, halves, out=halves), vote
+@njit(cache=True, nogil=True, error_model="numpy")
+def _cover(power: Any) -> Any:
+    """Cauchy's kernel from the Gaussian's exponent. Its long tail lets far rows count too."""
+    return np.float32(1) / (np.float32(1) + np.abs(power) * np.float32(WIDTH_RATIO**2))
+
+
+@njit(cache=True, nogil=True, fastmath={"reassoc", "nnan", "nsz"}, error_model="numpy")
+def _cover_and_share(powers: Any, vote: Any, covered: Any, total: Any) -> Floats:
+    """Each candidate's gain in cover. Its votes are turned into shares, in place."""
+    gains = np.empty(len(powers))
+    for candidate in range(len(powers)):
+        gain = np.float32(0)
+        for row in range(len(covered)):
+            gain += max(_cover(powers[candidate, row]) - covered[row], np.float32(0))
+        for row in range(len(covered)):
+            vote[candidate, row] /= vote[candidate, row] + total[row]
+        gains[candidate] = gain
+    return gains
 
 
 def coverage(pool: Pool) -> Utilities:

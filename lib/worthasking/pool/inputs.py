@@ -1,7 +1,7 @@
 """Checking what a caller passes, and turning rows and labels into numbers."""
 
 from collections.abc import Callable
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,17 @@ def require_count(name: str, value: Any, least: int = 1) -> None:
     """
     if not isinstance(value, Integral) or value < least:
         raise ValueError(f"{name} should be a whole number of at least {least}, not {value!r}")
+
+
+def require_positive(name: str, value: Any) -> None:
+    """Refuse anything but a finite number above 0.
+
+    >>> require_positive("sigma", 0)
+    Traceback (most recent call last):
+    ValueError: sigma should be a number above 0, not 0
+    """
+    if not isinstance(value, Real) or not 0 < float(value) < np.inf:
+        raise ValueError(f"{name} should be a number above 0, not {value!r}")
 
 
 def label_codes(y: Any, n_rows: int) -> tuple[Ints, Any]:
@@ -80,8 +91,7 @@ def encoder(X: Any) -> Callable[..., Floats]:
             return encode_raw(table, rows)
         if table is not X and not (np.abs(new) < LARGEST).all():
             return encode_raw(table, rows)
-        centred = new[rows] - mean
-        return np.multiply(centred, factor, out=centred)
+        return _standardised(new[rows], mean, factor)
 
     return encode
 
@@ -95,6 +105,15 @@ def _floats(X: Any, columns: Any) -> Floats | None:
         X = X.to_numpy()
     is_matrix = isinstance(X, np.ndarray) and X.ndim == 2 and X.size > 0
     return X if is_matrix and X.dtype in (np.float32, np.float64) else None
+
+
+@njit(cache=True, nogil=True)
+def _standardised(values: Floats, mean: Floats, factor: Floats) -> Floats:
+    result = np.empty(values.shape)
+    for row in range(len(values)):
+        for column in range(len(mean)):
+            result[row, column] = (values[row, column] - mean[column]) * factor[column]
+    return result
 
 
 @njit(cache=True, nogil=True)

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from worthasking.features import LARGEST, Features, Floats, numbers, require_columns
 from worthasking.parallel import progress
-from worthasking.pool.inputs import Ints
+from worthasking.pool.inputs import Ints, require_positive
 
 BLOCK = 2**17  # kernel values held at a time: few enough to stay in the processor's cache
 SIGMAS = 10 ** (np.arange(-30, 7) / 15)  # tried by cross-validation, in units of the rows' spread
@@ -27,6 +27,26 @@ def exponents(A: Floats, B: Floats, sigma: float) -> Floats:
     result -= np.einsum("ij,ij->i", A, A)[:, None] * (scale / 2)
     result -= np.einsum("ij,ij->i", B, B) * (scale / 2)
     return result
+
+
+class RoughExponents:
+    """`exponents` between rows of X by one product in single precision, several times as fast.
+
+    >>> RoughExponents(np.array([[1.0], [2.0], [3.0]]), sigma=1)([0], slice(1, 3))
+    array([[-0.5, -2. ]], dtype=float32)
+    """
+
+    def __init__(self, X: Floats, sigma: float) -> None:
+        self.scale = float(sigma) ** -2
+        self.extended = np.empty((len(X), X.shape[1] + 2), np.float32)
+        self.extended[:, :-2] = X
+        self.extended[:, -2] = np.einsum("ij,ij->i", *[self.extended[:, :-2]] * 2) / -2
+        self.extended[:, -1] = 1
+        self.swapped = np.array([*range(X.shape[1]), -1, -2])
+
+    def __call__(self, rows: Any, others: slice) -> Any:
+        """[a, 1, -|a|²/2] · [b, -|b|²/2, 1] / σ², for each of `rows` and each of `others`."""
+        return (self.extended[rows][:, self.swapped] * self.scale) @ self.extended[others].T
 
 
 def blocks(n_rows: int, width: int) -> Any:
@@ -52,8 +72,6 @@ class KernelSums:
     """
 
     def __init__(self, X: Floats, sigma: float, n_classes: int) -> None:
-        if not 0 < sigma < np.inf:
-            raise ValueError(f"sigma should be a number above 0, not {sigma!r}")
         self.X, self.sigma = X, sigma
         self.own = np.einsum("ij,ij->i", X, X) / (2 * sigma**2)
         self.sums = np.zeros((n_classes, len(X)))
@@ -158,6 +176,7 @@ class ParzenWindow(ClassifierMixin, BaseEstimator):
         self.centre_ = np.ma.masked_invalid(self._checked(X)).mean(axis=0).filled(0)
         self.points_ = np.nan_to_num(X - self.centre_)
         self.sigma_ = best_sigma(self.points_, self.codes_) if self.sigma is None else self.sigma
+        require_positive("sigma", self.sigma_)
         return self
 
     def predict_proba(self, X: Any) -> Floats:

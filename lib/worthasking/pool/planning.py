@@ -7,7 +7,7 @@ import numpy as np
 
 from worthasking.features import Floats
 from worthasking.pool.auc import auc_of_codes, class_scores
-from worthasking.pool.inputs import UNLABELLED, Ints, encoder, label_codes
+from worthasking.pool.inputs import UNLABELLED, Ints, encoder, label_codes, require_positive
 from worthasking.pool.parzen import best_sigma
 
 FEWEST_LABELS = 20  # with fewer, the advice is always to go on
@@ -33,8 +33,7 @@ def stopping_advice(
     >>> stopping_advice([[0], [1], [2]], ["a", None, "b"]).stop
     False
     """
-    if not tolerance > 0:
-        raise ValueError(f"tolerance should be a number above 0, not {tolerance!r}")
+    require_positive("tolerance", tolerance)
     codes, classes = label_codes(y, len(X))
     labelled = np.flatnonzero(codes != UNLABELLED)
     if len(labelled) == len(codes):
@@ -89,8 +88,7 @@ class PurchasePlan:
     round_cost: float = 10
 
     def __post_init__(self) -> None:
-        if not 0 < self.label_cost < np.inf:
-            raise ValueError(f"label_cost should be a number above 0, not {self.label_cost!r}")
+        require_positive("label_cost", self.label_cost)
         if not 0 <= self.round_cost < np.inf:
             raise ValueError(f"round_cost should be a number from 0, not {self.round_cost!r}")
 
@@ -103,7 +101,7 @@ class PurchasePlan:
 
         If m more labels are needed, batches of b cost m / b rounds and overshoot by about b / 2
         labels, so the best b grows with the root of m × round_cost / label_cost. Nobody knows m;
-        the longer the labelling has gone on, and the larger the pool, the larger it is likely to be.
+        the longer the labelling has gone on, and the larger the pool, the larger m tends to be.
 
         >>> PurchasePlan(label_cost=1, round_cost=10).batch_size(np.zeros((400, 1)), [None] * 400)
         22

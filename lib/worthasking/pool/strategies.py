@@ -4,8 +4,8 @@ import numpy as np
 from numba import njit
 
 from worthasking.features import Floats
-from worthasking.pool.inputs import UNLABELLED, Ints
-from worthasking.pool.parzen import KernelSums, best_sigma, blocks, exponents
+from worthasking.pool.inputs import UNLABELLED, Ints, require_positive
+from worthasking.pool.parzen import KernelSums, RoughExponents, best_sigma, blocks, exponents
 
 PAPER_STRATEGIES = ("random", "uncertainty", "risk_as_printed", "risk")
 PRIOR = 1e-3
@@ -24,6 +24,8 @@ class Pool:
     def __init__(
         self, X: Floats, codes: Ints, sigma: float | None = None, n_classes: int = 0
     ) -> None:
+        if sigma is not None:
+            require_positive("sigma", sigma)
         self.X, self.codes, self.sigma = X, codes.copy(), sigma
         self.n_classes = max(n_classes, int(codes.max(initial=-1)) + 1)
         self.labelled = np.flatnonzero(codes != UNLABELLED)
@@ -69,7 +71,27 @@ def uncertainty(pool: Pool) -> Floats:
     >>> uncertainty(Pool(np.array([[0.0], [1.0], [2.0]]), np.array([0, -1, 1]), sigma=1))
     array([2.])
     """
-    return 1 / pool.probabilities().max(axis=1) if len(pool.labelled) else random(pool)
+    if not len(pool.labelled):
+        return random(pool)
+    if len(pool.candidates) < 1_000:
+        return 1 / pool.probabilities().max(axis=1)
+    # In a large pool, single precision finds the leading rows, which are then worked out in full.
+    points, codes = pool.X[pool.labelled], pool.codes[pool.labelled]
+    sigma = best_sigma(points, codes) if pool.sigma is None else pool.sigma
+    rough, sums = RoughExponents(pool.X, sigma), np.zeros((pool.n_classes, len(pool.X)), np.float32)
+    with np.errstate(all="ignore"):
+        for code in np.unique(codes):
+            voters = pool.labelled[codes == code]
+            for part in blocks(len(pool.X), len(voters)):
+                kernel = rough(voters, part)
+                sums[code, part] = np.exp(kernel, out=kernel).sum(axis=0)
+        top = sums.max(axis=0)
+        utilities = (sums.sum(axis=0) / top)[pool.candidates].astype(float)
+    utilities[~((top > 1e-30) & (top < np.inf))[pool.candidates]] = 0  # too far to tell
+    again = np.flatnonzero((utilities == 0) | (utilities >= np.partition(utilities, -100)[-100]))
+    exact = KernelSums(pool.X[pool.candidates[again]], sigma, pool.n_classes).add(points, codes)
+    utilities[again] = 1 / exact.probabilities().max(axis=0)
+    return utilities
 
 
 def risk(pool: Pool, prior: float = PRIOR) -> Floats:
