@@ -108,6 +108,18 @@ def test_the_export_marks_given_and_predicted_labels(table, data):
         Session(data, "queue")
 
 
+def test_the_advice_turns_once_an_easy_table_is_learnt(data):
+    def advice(n_known):
+        rows = (f"{n % 2 * 9 + n / 1e3},{'ab'[n % 2] * (n < n_known)}" for n in range(400))
+        data.write_text("\n".join(["kg,queue", *rows]))
+        session = Session(data, "queue")
+        return session.advice(session.state())
+
+    assert advice(4).startswith("Keep going")
+    assert advice(200).startswith("You can stop")
+    assert advice(400) == "Every row has a label."
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [({"label": "qeue"}, "The columns are 'ticket'"), ({"id_column": "note"}, "name each row")],

@@ -147,7 +147,9 @@ class Session:
             is_free[state.skipped] = False
         if not is_free.any():
             return []
-        rows = self._sample(state, is_free)
+        free = np.flatnonzero(is_free)
+        sample = np.random.default_rng([self.seed, len(free)]).permutation(free)[:SAMPLE]
+        rows = np.union1d(np.flatnonzero(state.y.notna()), sample)
         X, y = self.examples.X.iloc[rows], state.y.iloc[rows]
         return rows[next_batch(X, y, size, self.seed)].tolist()
 
@@ -155,15 +157,9 @@ class Session:
         """Whether more labels are still worth asking for, in words."""
         if not state.y.hasnans:
             return "Every row has a label."
-        rows = self._sample(state, state.y.isna().to_numpy())
-        if stopping_advice(self.examples.X.iloc[rows], state.y.iloc[rows], seed=self.seed).stop:
+        if stopping_advice(self.examples.X, state.y, seed=self.seed).stop:
             return "You can stop: more labels are unlikely to improve the predictions."
         return "Keep going: more labels may still improve the predictions."
-
-    def _sample(self, state: State, is_free: np.ndarray) -> np.ndarray:
-        free, labelled = np.flatnonzero(is_free), np.flatnonzero(state.y.notna())
-        rng = np.random.default_rng([self.seed, len(free)])
-        return np.union1d(labelled, rng.choice(free, min(SAMPLE, len(free)), replace=False))
 
     def export(self, state: State) -> pd.DataFrame:
         """Every row with its label, and whether that was given or predicted, and how surely."""
