@@ -67,9 +67,9 @@ def purchase(
     if goal is not None:
         left.axhline(goal, color=GREY, ls=":", label="goal")
     left.plot(chosen["n_labels"], chosen["auc"], "o", color=BLACK, label="the answer")
-    for shift, (strategy, bars) in zip([-0.2, 0.2], offers.groupby("strategy"), strict=False):
-        right.bar(np.arange(len(bars)) + shift, bars["cost"], 0.4, color=COLOURS[strategy])
-        right.set_xticks(range(len(bars)), bars["batch_size"])
+    right.bar(range(len(offers)), offers["cost"], color=offers["strategy"].map(COLOURS))
+    right.set_xticks(range(len(offers)), offers["batch_size"])
+    right.xaxis.grid(False)
     right.axhline(chosen["cost"], color=BLACK, lw=0.8)
     left.set(xlabel="Labels bought", ylabel="Test AUC")
     right.set(xlabel="Batch size", ylabel="Cost")
