@@ -1,24 +1,26 @@
-import papermill
+import nbformat
 import pytest
 
-from worthasking.paths import NOTEBOOKS, RESULTS_VARIABLE
+from worthasking.runner.execute import execute
+from worthasking.runner.jobs import Notebook
 
 
 @pytest.fixture(scope="session")
 def run_notebook(tmp_path_factory):
-    """`run_notebook(name, **parameters)` runs at the quick size, and returns the results folder."""
+    """`run_notebook(name, **parameters)` runs at the quick size, and returns the results folder.
+
+    The executed notebook is saved beside that folder.
+    """
 
     def run(name, **parameters):
-        out = tmp_path_factory.mktemp(name)
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setenv(RESULTS_VARIABLE, str(out / name))
-            papermill.execute_notebook(
-                NOTEBOOKS / f"{name}.ipynb",
-                out / f"{name}.ipynb",
-                {"quick": True, **parameters},
-                progress_bar=False,
-                cwd=out,
-            )
-        return out / name
+        out, job = tmp_path_factory.mktemp("run"), Notebook(name).job({"quick": True, **parameters})
+        outcome = execute(job, cwd=out, show_progress=False)
+        nbformat.write(outcome.notebook, out / f"{job.name}.ipynb")
+        assert outcome.error is None
+        for file, content in outcome.results.items():
+            path = out / job.name / file
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        return out / job.name
 
     return run
