@@ -15,6 +15,8 @@ COLOURS = {
     "2TNL": ORANGE,
     "3TLe": GREEN,
     "4Dyn": BLUE,
+    "NaiveBayes": SKY,
+    "HoeffdingTreeNB": PINK,
     "random": GREY,
     "uncertainty": ORANGE,
     "risk_as_printed": GREEN,
