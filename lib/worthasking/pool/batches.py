@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from worthasking.features import Floats
 from worthasking.parallel import progress
@@ -86,37 +87,48 @@ class Picker:
             return self._pick(pool_of(slice(None)), size, rng)
         # A batch too large to choose from one sample comes in parts, each from a sample of its own.
         labelled, step = np.flatnonzero(~is_free), max(self.n_candidates // 4, 1)
-        starts, parts = range(0, size, step), []
+        starts, parts, distinct = range(0, size, step), [], None
         for start in progress(starts, "parts of the batch") if size > step else starts:
-            free = np.flatnonzero(is_free)
-            sample = rng.choice(free, min(self.n_candidates, len(free)), replace=False)
-            rows = np.sort(np.concatenate([labelled, sample]))
-            parts.append(rows[self._pick(pool_of(rows), min(step, size - start), rng)])
+            rows = np.sort(np.concatenate([labelled, self._sample(is_free, rng)]))
+            pool, wanted = pool_of(rows), min(step, size - start)
+            prints = _prints(pool.X)
+            if len(np.unique(prints)) - len(np.unique(prints[pool.labelled])) < wanted:
+                # The sample is mostly twins, so search the whole pool for rows that differ.
+                if distinct is None:
+                    every = pd.Series(_prints(pool_of(slice(None)).X))
+                    distinct = ~(every.duplicated() | every.isin(every[labelled])).to_numpy()
+                rows = np.union1d(rows, self._sample(is_free & distinct, rng))
+                pool = pool_of(rows)
+            parts.append(rows[self._pick(pool, wanted, rng)])
             is_free[parts[-1]] = False
         return np.concatenate(parts)
+
+    def _sample(self, is_free: Any, rng: np.random.Generator) -> Ints:
+        free = np.flatnonzero(is_free)
+        return rng.choice(free, min(self.n_candidates or len(free), len(free)), replace=False)
 
     def _pick(self, pool: Pool, size: int, rng: np.random.Generator) -> Ints:
         utilities = self.utilities(pool)
         if not isinstance(utilities, Generator):
             return pool.candidates[_best(_checked(utilities, pool), size, rng)]
-        X = pool.X[pool.candidates]
         # The twin of a row that is picked or labelled waits until no fresh row is left.
-        seen = {row.tobytes() for row in pool.X[pool.labelled]}
-        standing = np.full(len(X), FRESH)
+        prints = _prints(pool.X)
+        prints, seen = prints[pool.candidates], prints[pool.labelled]
+        standing = np.where(np.isin(prints, seen), TWIN, FRESH)
         places: list[int] = []
         while len(places) < size:
             scores = _checked(utilities.send(places[-1]) if places else next(utilities), pool)
-            while True:
-                is_allowed = standing == standing.max()
-                (tied,) = (is_allowed & (scores == scores[is_allowed].max())).nonzero()
-                place = rng.choice(tied) if len(tied) > 1 else tied[0]
-                if standing[place] == TWIN or X[place].tobytes() not in seen:
-                    break
-                standing[is_allowed & (X[place] == X).all(axis=1)] = TWIN
-            seen.add(X[place].tobytes())
-            standing[place] = PICKED
-            places.append(int(place))
+            is_allowed = standing == standing.max()
+            (tied,) = (is_allowed & (scores == scores[is_allowed].max())).nonzero()
+            places.append(int(rng.choice(tied) if len(tied) > 1 else tied[0]))
+            standing[is_allowed & (prints == prints[places[-1]])] = TWIN
+            standing[places[-1]] = PICKED
         return pool.candidates[places]
+
+
+def _prints(X: Floats) -> Floats:
+    """A number for each row, which only its twins share."""
+    return np.einsum("ij,j->i", X, np.cos(1 + np.arange(X.shape[1])))
 
 
 def _checked(utilities: Any, pool: Pool) -> Floats:

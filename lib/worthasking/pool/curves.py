@@ -1,12 +1,13 @@
 """Simulated labelling: buy batches from a pool whose labels we know, and score each step."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from worthasking.features import Floats
+from worthasking.features import Floats, as_frame
 from worthasking.pool.auc import auc_of_codes, class_scores
 from worthasking.pool.batches import STRATEGIES, Picker, Strategy
 from worthasking.pool.inputs import (
@@ -62,6 +63,7 @@ def learning_curve(
     test_codes = every_class.get_indexer(test_classes)[test_codes]
     encode = encoder(X_pool)
     X, X_test = encode(X_pool), encode(X_test)
+    _warn_of_copies(X_pool, X, codes)
     sigma = best_sigma(X, codes) if sigma is None else sigma
     require_positive("sigma", sigma)
 
@@ -94,6 +96,17 @@ def learning_curve(
             "full_auc": score(rest) if len(rest) else aucs[-1],
         }
     )
+
+
+def _warn_of_copies(table: Any, X: Floats, codes: Ints) -> None:
+    """Name any column that is the label in other words."""
+    first = np.unique(codes, return_index=True)[1]
+    follows_label = (X[first][codes] == X).all(axis=0) & (np.ptp(X[first], axis=0) > 0)
+    if len(X) >= 10 * len(first) and follows_label.any():
+        for name, column in as_frame(table).items():
+            if np.array_equal(pd.factorize(column)[0], codes):
+                message = f"column {name!r} is a copy of the label, so these scores are too good"
+                warnings.warn(message, stacklevel=3)
 
 
 def _scorer(

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from numba import njit
+from scipy.spatial.distance import pdist
 
 from worthasking.features import Floats
 from worthasking.pool.inputs import Ints
@@ -30,11 +31,9 @@ def typical_distance(X: Floats) -> float:
     >>> typical_distance(np.array([[0.0], [1.0], [3.0]]))
     2.0
     """
-    sample = X[:: 1 + len(X) // 128]
-    squares = -2 * exponents(sample, sample, 1)
-    squares = squares[squares > 1e-9]
-    middle = len(squares) // 2
-    return float(np.sqrt(np.partition(squares, middle)[middle])) if len(squares) else 1.0
+    distances = pdist(X[:: 1 + len(X) // 128])
+    distances = np.sort(distances[distances > 0])
+    return float(distances[len(distances) // 2]) if len(distances) else 1.0
 
 
 def guide(X: Floats, known: Ints, one_hot: Floats) -> Floats:
@@ -66,15 +65,15 @@ def guided_coverage(pool: Pool, steering: float = STEERING) -> Utilities:
     # The candidates come first. They and the guide's rows stand for the pool.
     order = np.concatenate([pool.candidates, np.random.default_rng(0).permutation(pool.labelled)])
     n_rows = n_free + min(n_labels, MAX_GUIDES)
-    X = pool.X[order] - np.median(pool.X[order[:: 1 + len(order) // 32]], axis=0)
-    reach = typical_distance(X)
-    rough = RoughExponents(X.clip(-100 * reach, 100 * reach), VOTE_WIDTH * reach)
+    X = pool.X[order] - np.median(pool.X[:: 1 + len(order) // 32], axis=0)
+    rough = RoughExponents((X / typical_distance(pool.X)).clip(-100, 100), VOTE_WIDTH)
 
     def kernels(rows: Ints) -> tuple[Any, Any]:
         powers = rough(rows, slice(n_rows))
         return powers, _without_own(np.exp(powers), rows)
 
-    labels = np.eye(pool.n_classes, dtype=np.float32)[pool.codes[order[n_free:]]]
+    codes = pool.codes[order[n_free:]]
+    labels = (codes[:, None] == np.unique(codes)).astype(np.float32)
     nearest = np.full(n_rows, -np.inf, np.float32)  # the exponent of each row's nearest label
     votes = 1e-18 * labels.sum(axis=0)[:, None] * np.ones(n_rows, np.float32)  # never 0 / 0
     for part in blocks(n_labels, n_rows):
@@ -82,7 +81,7 @@ def guided_coverage(pool: Pool, steering: float = STEERING) -> Utilities:
         nearest = np.maximum(nearest, powers.max(axis=0))
         votes += labels[part].T @ vote
     weight = steering * min(n_labels / ENOUGH_LABELS, 1, MAX_GUIDES / max(n_labels, 1)) ** 2
-    if is_guided := weight > 0 and pool.n_classes > 1:
+    if is_guided := weight > 0 and labels.shape[1] > 1:
         guess = guide(X[:n_rows], np.arange(n_free, n_rows), labels[:MAX_GUIDES])
         wanted = np.ascontiguousarray(guess.T, dtype=np.float32)
 
@@ -164,9 +163,10 @@ def greedy_risk(pool: Pool) -> Utilities:
     >>> int(next(greedy_risk(Pool(np.array([[0.0], [0], [9]]), np.array([0, -1, -1])))).argmax())
     1
     """
-    if pool.n_classes < 2:
+    met = Pool(pool.X, np.unique_inverse(pool.codes).inverse_indices - 1)  # the classes met so far
+    if met.n_classes < 2:
         yield from coverage(pool)
-    imagined = Pool(pool.X, pool.codes, pool.votes.sigma)
+    imagined = Pool(met.X, met.codes, met.votes.sigma)
     while True:
         utilities = np.zeros(len(pool.X))
         utilities[imagined.candidates] = risk(imagined)

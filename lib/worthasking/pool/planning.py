@@ -62,10 +62,10 @@ def stopping_advice(
             instability.append(_shortfall(predicted, scores[:, : len(sample)]))
         error.append(_shortfall(known[scored], held_out))
     # What is left to learn shrinks with the share of the pool still unlabelled, and luck with the
-    # labels bought. The three factors were fitted on the tuning tables (docs/pools.md).
+    # labels bought. The factors were fitted on the tuning tables (docs/pools.md).
     left, n_labels = 1 - len(known) / len(codes), len(known)
-    to_learn = 0.125 * np.sqrt(np.mean(instability)) * left**2
-    luck = 0.7 * np.sqrt(np.mean(error) * left / n_labels) + 0.25 * left / n_labels
+    to_learn = np.mean(instability) * left
+    luck = 0.5 * np.sqrt(np.mean(error) * left / n_labels) + 0.25 * left / n_labels
     return Advice(bool(to_learn + luck < tolerance), float(to_learn + luck))
 
 

@@ -48,7 +48,7 @@ class Pool:
     def add(self, rows: Ints, codes: Ints) -> None:
         """Take in the labels of some candidates."""
         self.codes[rows] = codes
-        self.labelled = np.concatenate([self.labelled, rows])
+        self.labelled = np.flatnonzero(self.codes != UNLABELLED)
         self.candidates = np.flatnonzero(self.codes == UNLABELLED)
         if self._votes and self.sigma and codes.max(initial=-1) < self.n_classes:
             self._votes.add(self.X[rows], codes)
