@@ -146,6 +146,15 @@ class Features:
 
         return sparse.hstack([sparse.csr_matrix(part) for part in parts], format="csr")
 
+    def has_new_category(self, matrix: Floats) -> NDArray[np.bool_]:
+        """Which rows of a dense matrix hold a category that fitting did not see."""
+        is_new, start = np.zeros(len(matrix), bool), 0
+        for encoder in self.encoders.values():
+            if isinstance(encoder, _Categories):
+                is_new |= ~matrix[:, start : start + encoder.width].any(axis=1)
+            start += encoder.width
+        return is_new
+
 
 class _Numbers:
     """Standardised, with the mean for an empty cell and a flag that says that it was empty."""
@@ -178,7 +187,7 @@ class _Dates(_Numbers):
             _refuse(column, dates.isna() & column.notna() & (column != ""), "a date")
         clock = dates.dt.tz_localize(None).dt
         days = (clock.as_unit("s") - pd.Timestamp(0).as_unit("s")) / pd.Timedelta(days=1)
-        parts = [days, clock.month, clock.dayofweek, clock.hour]
+        parts = [days, clock.month, clock.day_of_week, clock.hour]
         return np.column_stack([part.to_numpy(float, na_value=np.nan) for part in parts])
 
 
@@ -234,6 +243,7 @@ class _Reduced:
         self.directions = randomized_svd(sample, min(DENSE_WIDTH, *sample.shape), random_state=0)[
             2
         ].T
+        self.width = self.directions.shape[1]
 
     def __call__(self, column: pd.Series) -> Floats:
         return self.encoder(column) @ self.directions

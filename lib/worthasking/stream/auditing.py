@@ -1,5 +1,6 @@
-"""Our default strategy: a threshold that can move both ways, random audits, and a watch for drift."""
+"""Our default strategy: a threshold that moves both ways, curiosity, audits and restarts."""
 
+import math
 from collections import deque
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -7,12 +8,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from worthasking.features import Floats
+from worthasking.stream.drift import DriftWatch
 from worthasking.stream.measures import emic
 
 N_RECENT = 2_000  # confidences that stand for the rows to come
 N_ANSWERS = 1_500  # answers that say how often each confidence is right
-N_ONE_CLASS = 2_000  # answers of one class after which it stops asking about every row
-CHECK_RATE, CHECK_AUDITS, CHECK_LEVEL = 0.5, 60, 1e-3
+N_ONE_CLASS = 2_000  # answers of a single class, after which it stops asking about every row
+CHECK_RATE = 0.5  # the audit rate while drift is suspected
+# With n labels, curiosity asks about c / n of the rows, where c lies between these two.
+LEAST_CURIOUS, MOST_CURIOUS = 35, 1_500
+KEENNESS, GROWN_UP = 130_000, 12_000
 
 
 @dataclass(frozen=True)
@@ -20,15 +25,15 @@ class Audited:
     """The settings of the default strategy.
 
     audit_rate: the share of confident predictions that are asked about all the same.
-    curiosity: with n labels, it asks about at least the least sure `curiosity / n` of the rows.
+    curiosity: how keenly it asks about rows for what they teach; 0 is never.
     restarts: whether to start afresh when the audits show drift.
 
-    >>> Audited(restarts=False).audit_rate
-    0.01
+    >>> Audited(restarts=False)
+    Audited(audit_rate=0.005, curiosity=1.0, restarts=False)
     """
 
-    audit_rate: float = 0.01
-    curiosity: float = 60
+    audit_rate: float = 0.005
+    curiosity: float = 1.0
     restarts: bool = True
 
     def __post_init__(self) -> None:
@@ -53,111 +58,101 @@ class Auditor:
     ) -> None:
         self.settings, self.beta, self.costs, self.budget = settings, beta, costs, budget
         self.drifts: list[int] = []
-        self.n_audits, self.weight, self.squared_weight, self.right_weight = 0, 0.0, 0.0, 0.0
+        self.audits = np.zeros(4)  # their number, weight, squared weight and weight when right
 
     def start(self, confidence: Floats, correct: Any, labels: Any, rule: Any) -> None:
         """Begin from training rows, each judged by a model that had not seen it."""
-        from river.drift import PageHinkley  # half a second that the paper's strategies are spared
-
         self.recent = deque(confidence.tolist(), N_RECENT)
         self.answers = deque(confidence.tolist(), N_ANSWERS), deque(correct.tolist(), N_ANSWERS)
-        self.n_labels, self.n_since_move, self.seen = len(labels), 0, set(labels.tolist())
-        self.detector = PageHinkley(min_instances=5, delta=DELTA, threshold=PH, mode="up")
-        self.suspects: list[Any] | None = None  # the rows answered since an alarm
-        self.surprises: list[tuple[float, bool]] = []  # for their audits: chance of error, error
+        self.n_labels, self.seen = len(labels), set(labels.tolist())
+        self.started_at, self.watch = int(rule["n_decided"][0]), DriftWatch()
         self.curve: tuple[Floats, Floats] = (np.zeros(1), np.zeros(1))
         self._move(rule)
 
     def review(
         self, row: tuple[Any, int], confidence: float, correct: bool, audit_rate: float, rule: Any
-    ) -> list[Any] | None:
+    ) -> list[tuple[Any, int]]:
         """Take an answer. If it confirms drift, return the rows to start afresh from."""
-        self.n_labels, self.n_since_move = self.n_labels + 1, self.n_since_move + 1
+        self.n_labels += 1
         self.seen.add(row[1])
-        if audit_rate > 0:
-            weight = (1 - audit_rate) / audit_rate  # the unasked rows that it stands for
-            self.n_audits, self.weight = self.n_audits + 1, self.weight + weight
-            self.squared_weight += weight * weight
-            self.right_weight += weight * correct
         self.answers[0].append(confidence)
         self.answers[1].append(correct)
-        expected = 1 - float(np.interp(confidence, *self.curve))
-        if self.suspects is not None:
-            self.suspects.append(row)
-            if audit_rate > 0:
-                self.surprises.append((expected, not correct))
-            if len(self.surprises) >= CHECK_AUDITS or len(self.suspects) >= 10 * CHECK_AUDITS:
-                return self._end_check(rule)
-            return None
-        if self.settings.restarts and (audit_rate > 0 or FEED_ALL):
-            self.detector.update((not correct) - expected)
-            if self.detector.drift_detected:
-                self.suspects = [row]
-                self._move(rule, refit=False)
-                return None
-        if self.n_since_move >= min(50, self.n_labels / 20):
+        was_suspicious = self.watch.suspects is not None
+        self.watch.keep(row)
+        if audit_rate > 0:
+            weight = (1 - audit_rate) / audit_rate  # the unasked rows that it stands for
+            self.audits += (1, weight, weight * weight, weight * correct)
+            expected = 1 - float(np.interp(confidence, *self.curve))
+            if self.settings.restarts and (since := self.watch.audit(row, not correct, expected)):
+                self.drifts.append(int(rule["n_decided"][0]))
+                return since
+        if self.n_labels >= self.next_move or was_suspicious != (self.watch.suspects is not None):
             self._move(rule)
-        return None
+        return []
 
     def estimate(self) -> Estimate:
-        """Audits weighted by their inverse chance, with Wilson's interval for their effective size."""
-        if not self.n_audits:
+        """The audits' weighted mean, with Wilson's interval for their effective number."""
+        n_audits, weight, squared_weight, right_weight = self.audits.tolist()
+        if not n_audits:
             return Estimate()
-        share, n, z = self.right_weight / self.weight, self.weight**2 / self.squared_weight, 1.96
+        share, n, z = right_weight / weight, weight**2 / squared_weight, 1.96
         middle = (n * share + z * z / 2) / (n + z * z)
-        margin = z * max(0, n * share * (1 - share) + z * z / 4) ** 0.5 / (n + z * z)
-        return Estimate(share, max(0.0, middle - margin), min(1.0, middle + margin), self.n_audits)
+        margin = z * math.sqrt(n * share * (1 - share) + z * z / 4) / (n + z * z)
+        return Estimate(share, max(0, middle - margin), min(1, middle + margin), int(n_audits))
 
-    def _end_check(self, rule: Any) -> list[Any] | None:
-        from scipy.special import bdtrc
-
-        rows, surprises, self.suspects, self.surprises = self.suspects, self.surprises, None, []
-        if surprises:
-            expected, wrong = np.array(surprises).T
-            chance = max(expected.mean(), FLOOR)
-            if bdtrc(wrong.sum() - 1, len(wrong), chance) < CHECK_LEVEL:
-                self.drifts.append(int(rule["n_decided"][0]))
-                return rows
-        self._move(rule)
-        return None
-
-    def _move(self, rule: Any, refit: bool = True) -> None:
-        self.n_since_move = 0
-        audit_rate = self.settings.audit_rate if self.suspects is None else CHECK_RATE
-        rule["audit_rate"] = audit_rate = min(audit_rate, self.budget / (4 if self.suspects is None else 2))
-        if refit and self.n_labels:
-            self.curve = calibration(*map(np.array, self.answers))
-        least = self.settings.curiosity / max(self.n_labels, 1)
-        if least >= 1 or not self.recent or (len(self.seen) < 2 and self.n_labels < N_ONE_CLASS):
+    def _move(self, rule: Any) -> None:
+        self.next_move = self.n_labels + min(50, self.n_labels // 20)
+        if self.watch.suspects is None:
+            rule["audit_rate"] = min(self.settings.audit_rate, self.budget / 4)
+            self.curve = calibration(*map(np.array, self.answers)) if self.n_labels else self.curve
+        else:
+            rule["audit_rate"] = min(CHECK_RATE, self.budget / 2)
+        knows_one_class = len(self.seen) < 2 and self.n_labels < N_ONE_CLASS
+        if self.n_labels < 30 or knows_one_class or not self.recent:
             rule["threshold"] = np.inf
             return
+        # Item k of `right` and `wrong` is what to expect of asking about the k least sure rows.
         recent = np.sort(np.array(self.recent))
-        n = len(recent)
-        n_asked = np.arange(n + 1)
+        n, asked = len(recent), np.arange(len(recent) + 1)
         right = np.append(np.interp(recent, *self.curve)[::-1].cumsum()[::-1], 0)
-        wrong = n - n_asked - right
+        wrong = n - asked - right
         if self.costs:
-            merit = -(self.costs[0] * wrong + self.costs[1] * n_asked)
+            best = (self.costs[0] * wrong + self.costs[1] * asked).argmin()
         else:
-            merit = emic(right, wrong, n_asked, self.beta)
-        best = max(int(merit.argmax()), int(least * n))
+            best = emic(right, wrong, asked, self.beta).argmax()
+        age = int(rule["n_decided"][0]) - self.started_at
+        best = max(best, int(n * self._curiosity(wrong[0] / n, wrong[n // 2] / (n - n // 2), age)))
         if self.budget < 1:
-            best = min(best, int((self.budget - audit_rate) * n))
+            best = min(best, int(n * (self.budget - rule["audit_rate"][0])))
         rule["threshold"] = recent[best] if best < n else np.inf
 
+    def _curiosity(self, error: float, error_when_sure: float, age: int) -> float:
+        """The share of rows worth asking about for what they teach, which falls as labels grow.
 
-DELTA, PH, FEED_ALL, FLOOR = 0.05, 3.0, False, 0.02
+        It is high when errors are many and lie where the model is unsure; errors that are as
+        common where it is sure are noise. A young stream may end before labels pay, so the share
+        rises with its age. Dearer questions than the paper's lower it.
+        """
+        keen = min(KEENNESS * error * (error - error_when_sure), MOST_CURIOUS) / self.n_labels
+        share = max(LEAST_CURIOUS / self.n_labels, min(keen, age / GROWN_UP, 0.5))
+        price = self.costs[1] / self.costs[0] if self.costs else self.beta**2 / (1 + self.beta**2)
+        return min(1, self.settings.curiosity * share * 0.2 / max(price, 0.2))
 
 
 def calibration(confidence: Floats, correct: Any) -> tuple[Floats, Floats]:
-    """Points of the rising curve that best says how often each confidence is right.
+    """Points of the rising curve that says how often each confidence is right.
+
+    Isotonic regression on bins of up to 60 rows: on single rows it would end at 0 and 1.
 
     >>> calibration(np.array([0.6, 0.7, 0.8, 0.9]), np.array([False, True, False, True]))
     (array([0.6 , 0.75, 0.9 ]), array([0. , 0.5, 1. ]))
     """
-    from scipy.optimize import isotonic_regression
+    from scipy.optimize import isotonic_regression  # slow to import, and not the paper's
 
-    values, place, counts = np.unique(confidence, return_inverse=True, return_counts=True)
-    fit = isotonic_regression(np.bincount(place, correct) / counts, weights=counts)
+    size = min(60, 1 + len(confidence) // 10)
+    edges = np.unique(np.sort(confidence)[::-1][size - 1 :: size][:-1])
+    bins = np.unique(np.searchsorted(edges, confidence, side="right"), return_inverse=True)[1]
+    counts = np.bincount(bins)
+    fit = isotonic_regression(np.bincount(bins, correct) / counts, weights=counts)
     starts = fit.blocks[:-1]
-    return np.add.reduceat(values * counts, starts) / fit.weights, fit.x[starts]
+    return np.add.reduceat(np.bincount(bins, confidence), starts) / fit.weights, fit.x[starts]

@@ -1,4 +1,4 @@
-"""Our default learner: boosted trees and logistic regression, mixed by how well each predicts."""
+"""Our default learner: logistic regression and ensembles of trees, mixed by how well each predicts."""
 
 import warnings
 from typing import Any
@@ -6,93 +6,129 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import ThreadpoolController
 
 from worthasking.features import Features, Floats
-from worthasking.stream.refitting import Refitted
+from worthasking.stream.refitting import DIGITS, Refitted
 
-THREADS = ThreadpoolController()  # models this small run slower on several threads
-OPTS = dict(max_iter=40, learning_rate=0.2, max_leaf_nodes=16, min_samples_leaf=10, l2_regularization=1.0)
-STACK = True
+THREADS = ThreadpoolController()  # models this small are no faster on several threads
 FEWEST_FOR_TREES = 50
+MOST_CLASSES_FOR_TREES = 20  # their cost grows with the classes
 
 
 class Members:
-    """The two models, fitted on the same rows."""
+    """The line and the trees, fitted on the same rows."""
 
     def __init__(self, frame: pd.DataFrame, labels: Any, with_trees: bool) -> None:
         self.features = Features().fit(frame)
         matrix = self.features.transform(frame)
-        self.reduced = Features(dense=True).fit(frame) if sparse.issparse(matrix) else None
-        self.trees = None
+        self.reduced: Features | None = None
+        self.trees: list[Any] = []
         with THREADS.limit(limits=1), warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)
-            self.line = LogisticRegression(C=10 if self.reduced else 1).fit(_clipped(matrix), labels)
-            if with_trees and len(labels) >= FEWEST_FOR_TREES:
-                trees = HistGradientBoostingClassifier(early_stopping=False, random_state=0, **OPTS)
-                self.trees = trees.fit(self._for_trees(frame, matrix), labels)
-
-    def _for_trees(self, frame: pd.DataFrame, matrix: Any) -> Floats:
-        if self.reduced:
-            return self.reduced.transform(frame)
-        if STACK:
-            return np.column_stack([matrix, self.line.decision_function(_clipped(matrix))])
-        return matrix
+            warnings.filterwarnings("ignore", "The number of unique classes")
+            self.line = _line(_tamed(matrix), labels, "text" in self.features.kinds.values())
+            suits_trees = len(self.line.classes_) <= MOST_CLASSES_FOR_TREES
+            if with_trees and suits_trees and len(labels) >= FEWEST_FOR_TREES:
+                if sparse.issparse(matrix):
+                    self.reduced = Features(dense=True).fit(frame)
+                    matrix = self.reduced.transform(frame)
+                self.trees = [model.fit(matrix, labels) for model in _trees(len(labels))]
 
     def predict(self, frame: pd.DataFrame, with_trees: bool = True) -> Floats:
-        """The probabilities from the line, and those from the trees."""
+        """The line's probabilities, then the trees'."""
         matrix = self.features.transform(frame)
         with THREADS.limit(limits=1):
-            line = trees = self.line.predict_proba(_clipped(matrix))
+            line = trees = self.line.predict_proba(_tamed(matrix))
             if self.trees and with_trees:
-                trees = self.trees.predict_proba(self._for_trees(frame, matrix))
+                matrix = self.reduced.transform(frame) if self.reduced else matrix
+                # A tree would take a category that it has never seen for one that it has.
+                is_new = (self.reduced or self.features).has_new_category(matrix)
+                matrix = np.ascontiguousarray(matrix).clip(-1e30, 1e30)  # forests use float32
+                trees = np.mean([model.predict_proba(matrix) for model in self.trees], axis=0)
+                trees[is_new] = line[is_new]
         return np.array([line, trees])
 
 
-def _clipped(matrix: Any) -> Any:
-    return matrix if sparse.issparse(matrix) else matrix.clip(-5, 5)
+def _line(matrix: Any, labels: Any, has_text: bool) -> LogisticRegression:
+    """Fitted twice: the second time, a row whose label looks like noise counts for less."""
+    line = LogisticRegression(C=10 if has_text else 1, warm_start=True).fit(matrix, labels)
+    own = line.predict_proba(matrix)[np.arange(len(labels)), line.classes_.searchsorted(labels)]
+    return line.fit(matrix, labels, own) if len(labels) >= FEWEST_FOR_TREES else line
+
+
+def _trees(n_rows: int) -> list[Any]:
+    """Boosting ignores useless columns; a forest of full trees catches fine detail."""
+    boosting = HistGradientBoostingClassifier(
+        max_iter=30,
+        learning_rate=0.3,
+        max_leaf_nodes=int(np.clip(n_rows / 200, 8, 48)),
+        min_samples_leaf=4,
+        l2_regularization=0.3,
+        early_stopping=False,
+        random_state=0,
+    )
+    forest = ExtraTreesClassifier(15, criterion="entropy", max_features=0.7, random_state=0)
+    return [boosting, forest]
+
+
+def _tamed(matrix: Any) -> Any:
+    """Keeps an outlier from making the line certain."""
+    return matrix.minimum(5).maximum(-5) if sparse.issparse(matrix) else matrix.clip(-5, 5)
 
 
 class Blend(Refitted):
-    """Gives each member the share that suits the rows that it had not been fitted on."""
+    """Mixes the members in the shares with least squared error on rows that they had not seen.
+
+    Where the line is clearly right more often, it predicts alone: it is sharper, and far faster.
+    """
 
     def forget(self) -> None:
         super().forget()
-        self.trees_share = 0.0
-        self.held_out = np.zeros((2, 0))  # each member's probability of the true class
+        self.trees_share, self.evidence = 0.0, np.zeros(4)
+        self.rests_trees = False
 
     def fit(self, frame: pd.DataFrame, labels: Any) -> Members:
-        return Members(frame, labels, True)
+        return Members(frame, labels, not self.rests_trees)
 
     def predict(self, model: Members, frame: pd.DataFrame) -> Floats:
-        line, trees = model.predict(frame, self.trees_share > 0)
-        return line + self.trees_share * (trees - line)
+        return self._mixed(model.predict(frame, self.trees_share > 0))
 
     def out_of_fold(self, frame: pd.DataFrame, labels: Any) -> Floats:
         both = np.zeros((2, len(labels), len(self.classes)))
-        for (members, seen), test in self.folds(frame, labels):
-            both[np.ix_([0, 1], test, seen)] = members.predict(frame.iloc[test]) if members else 1
+        for model, test in self.folds(frame, labels):
+            both[:, test] = self._both(model, frame.iloc[test])
         self._weigh(both, labels)
-        return (both[0] + self.trees_share * (both[1] - both[0])).round(12)
+        return self._mixed(both).round(DIGITS)
 
     def refit(self) -> None:
-        members, seen = self.model
-        if members and self.n_new:
-            both = np.zeros((2, self.n_new, len(self.classes)))
-            both[:, :, seen] = members.predict(self.frame(self.rows[-self.n_new :]))
+        members = self.model[0]
+        self.rests_trees = False
+        if members and members.trees and self.n_new:
+            both = self._both(self.model, self.frame(self.rows[-self.n_new :]))
             self._weigh(both, np.array(self.labels[-self.n_new :]))
+            self.rests_trees = self.trees_share == 0  # then they try again at every other refit
         super().refit()
 
+    def _both(self, model: tuple[Any, Any], frame: pd.DataFrame) -> Floats:
+        members, seen = model
+        both = np.zeros((2, len(frame), len(self.classes)))
+        both[..., seen] = members.predict(frame) if members else 1
+        return both
+
+    def _mixed(self, both: Floats) -> Floats:
+        return both[0] + self.trees_share * (both[1] - both[0])
+
     def _weigh(self, both: Floats, labels: Any) -> None:
-        errors = both - np.eye(both.shape[2])[labels]
-        line, gap = errors[0], errors[1] - errors[0]
-        terms = np.array([-(line * gap).sum(axis=1), (gap * gap).sum(axis=1)])
-        self.held_out = np.hstack([self.held_out, terms])[:, -max(len(labels), 500) :]
-        share = self.held_out[0].sum() / max(self.held_out[1].sum(), 1e-12)
-        self.trees_share = 0.0 if share < CUT else min(share, 1.0)
-
-
-CUT = 0.25
+        if not len(labels):
+            return
+        miss, step = (labels[:, None] == np.arange(both.shape[2])) - both[0], both[1] - both[0]
+        line, trees = both.argmax(axis=2) == labels
+        news = (miss * step).sum(), (step * step).sum(), (line > trees).sum(), (trees > line).sum()
+        self.evidence = 0.75 * self.evidence + news
+        along, length, line_wins, trees_win = self.evidence
+        is_linear = line_wins - trees_win > np.sqrt(line_wins + trees_win)
+        self.trees_share = 0.0 if is_linear or not length else float(np.clip(along / length, 0, 1))

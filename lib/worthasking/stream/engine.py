@@ -35,7 +35,9 @@ class Settings:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.strategy, Audited) or self.strategy in ("default", *PAPER_STRATEGIES)):
+        if not (
+            isinstance(self.strategy, Audited) or self.strategy in ("default", *PAPER_STRATEGIES)
+        ):
             names = ", ".join(PAPER_STRATEGIES)
             raise ValueError(f"strategy should be default or one of {names}, not {self.strategy!r}")
         if not 0 < self.beta < np.inf:
@@ -46,8 +48,12 @@ class Settings:
         if self.budget is not None and not 0 <= self.budget <= 1:
             raise ValueError(f"budget should be a share from 0 to 1, not {self.budget}")
         is_model = hasattr(self.learner, "learn_one") or hasattr(self.learner, "get_params")
-        if isinstance(self.learner, type) or not (is_model or isinstance(self.learner, Learner | None)):
-            raise ValueError(f"learner should be a classifier such as NaiveBayes(), not {self.learner!r}")
+        if isinstance(self.learner, type) or not (
+            is_model or isinstance(self.learner, Learner | None)
+        ):
+            raise ValueError(
+                f"learner should be a classifier such as NaiveBayes(), not {self.learner!r}"
+            )
 
 
 def _own_copy(learner: Any) -> Learner:
@@ -127,12 +133,14 @@ class Engine:
         else:
             confidence, _, audit_rate, prediction, _ = verdict
         place = self._place(label)
-        loop.answer.py_func(
+        loop.answer(
             self.learner, self.rule, self.ranking.reserve(1), rows, 0, place, prediction, confidence
         )
         if self.auditor:
             row = (values, place)
-            since_drift = self.auditor.review(row, confidence, prediction == place, audit_rate, self.rule)
+            since_drift = self.auditor.review(
+                row, confidence, prediction == place, audit_rate, self.rule
+            )
             if since_drift:
                 cells, labels = zip(*since_drift, strict=True)
                 frame = self.learner.frame(list(cells))
@@ -165,7 +173,9 @@ class Engine:
                 learner = self.learner.tree if self.is_compiled else self.learner
                 resumed, i = i, play(learner, rule, ranking, rows, known, part, i)
                 if auditor:
-                    auditor.recent.extend(part["confidence"][resumed : min(i + 1, len(known))].tolist())
+                    auditor.recent.extend(
+                        part["confidence"][resumed : min(i + 1, len(known))].tolist()
+                    )
                 if i < len(known) and known[i] >= 0:
                     self.learner.grow(rows, i)
                 elif i < len(known) and oracle:
@@ -182,7 +192,9 @@ class Engine:
     def _place(self, label: Hashable) -> int:
         if label not in self.places:
             if len(self.classes) == MAX_CLASSES:
-                raise ValueError(f"there are over {MAX_CLASSES} classes: are the labels measurements?")
+                raise ValueError(
+                    f"there are over {MAX_CLASSES} classes: are the labels measurements?"
+                )
             self.places[label] = len(self.classes)
             self.classes.append(label)
         return self.places[label]

@@ -1,13 +1,13 @@
 """The one loop behind every strategy and learner: ask, learn, move the threshold.
 
 For the paper's learners it runs compiled, on their arrays. For all others the same source runs
-interpreted (`play.py_func`, `answer.py_func`), and `judge` and `learn` call the learner's methods.
+interpreted (`play.py_func`), and `judge` and `learn` call the learner's methods.
 """
 
 from typing import Any
 
 import numpy as np
-from numba.extending import overload
+from numba.extending import overload, register_jitable
 
 from worthasking.stream import leaves
 from worthasking.stream.compiling import per_row
@@ -20,7 +20,13 @@ RULE = np.dtype(
     align=True,
 )
 VERDICT = np.dtype(  # audit_rate is 0 unless the row was audited
-    [("confidence", "f8"), ("threshold", "f8"), ("audit_rate", "f4"), ("prediction", "i2"), ("ask", "?")],
+    [
+        ("confidence", "f8"),
+        ("threshold", "f8"),
+        ("audit_rate", "f4"),
+        ("prediction", "i2"),
+        ("ask", "?"),
+    ],
     align=True,
 )
 LATER, PAUSE = -1, -2  # in place of a label: no answer comes now; the caller will give it
@@ -43,7 +49,9 @@ overload(learn, OPTIONS, strict=False)(
 
 
 @per_row
-def play(learner: Any, rule: Any, ranking: Any, rows: Any, labels: Any, log: Any, start: int) -> int:
+def play(
+    learner: Any, rule: Any, ranking: Any, rows: Any, labels: Any, log: Any, start: int
+) -> int:
     """Decide on each row from `start`, and take the label of those that are asked about.
 
     Returns the row at which the caller is needed, to give an answer or to let a tree grow, or
@@ -70,14 +78,25 @@ def decide(rules: Any, log: Any, i: int, prediction: int, confidence: float) -> 
     unsure = confidence < rule.threshold and allowed >= 1 + reserve
     audit = rule.audit_rate > 0 and not unsure and allowed >= 1 and _draw(rule) < rule.audit_rate
     rule.n_asked += unsure or audit
-    verdict.prediction, verdict.confidence, verdict.threshold = prediction, confidence, rule.threshold
+    verdict.prediction, verdict.confidence, verdict.threshold = (
+        prediction,
+        confidence,
+        rule.threshold,
+    )
     verdict.ask, verdict.audit_rate = unsure or audit, rule.audit_rate * audit
     return unsure or audit
 
 
-@per_row
+@register_jitable(**OPTIONS)
 def answer(
-    learner: Any, rules: Any, ranking: Any, rows: Any, i: int, label: int, prediction: int, confidence: float
+    learner: Any,
+    rules: Any,
+    ranking: Any,
+    rows: Any,
+    i: int,
+    label: int,
+    prediction: int,
+    confidence: float,
 ) -> bool:
     """Learn, and move the threshold. The row is ranked as it was judged before its label came."""
     wants_to_grow = rules[0]["learns"] and learn(learner, rows, i, label)

@@ -108,7 +108,11 @@ class Refitted(Learner):
             is_one = isinstance(rows.rows, tuple)
             frame = self.frame([rows.rows]) if is_one else rows.rows.iloc[ahead]
             rows.probabilities = self._predict(self.model, frame)
-            rows.model, rows.start, rows.verdicts = self.model, i, self._verdicts(rows.probabilities)
+            rows.model, rows.start, rows.verdicts = (
+                self.model,
+                i,
+                self._verdicts(rows.probabilities),
+            )
         return rows.verdicts[i - rows.start]
 
     def _fit(self, frame: pd.DataFrame, labels: Any) -> tuple[Any, Any]:
@@ -149,7 +153,9 @@ class ScikitLearner(Refitted):
         is_plain = all(d.kind in "biuf" for d in frame.dtypes) and frame.notna().all(axis=None)
         features = None if self.is_pipeline or is_plain else Features(dense=True).fit(frame)
         estimator = clone(self.estimator)
-        unseeded = [k for k, v in estimator.get_params().items() if "random_state" in k and v is None]
+        unseeded = [
+            k for k, v in estimator.get_params().items() if "random_state" in k and v is None
+        ]
         estimator.set_params(**dict.fromkeys(unseeded, 0))
         names = np.array(self.classes)
         estimator.fit(self._inputs(features, frame), names[labels])

@@ -92,7 +92,11 @@ def replay(
     n_train = int(n_train)
 
     engine = Engine(classifier.settings(), frame, labels.iloc[:n_train])
-    source, codes, n_classes = engine.learner.source(frame), engine.codes(labels), len(engine.classes)
+    source, codes, n_classes = (
+        engine.learner.source(frame),
+        engine.codes(labels),
+        len(engine.classes),
+    )
     engine.train(frame, source, codes[:n_train])
     classifier.adopt(engine)
     first_threshold = classifier.threshold
@@ -101,12 +105,16 @@ def replay(
     def oracle(i: int, verdict: Values) -> None:
         if not cells:
             columns = [*(column for _, column in frame.items()), labels]
-            cells.extend(c.to_numpy() if c.dtype in (float, int) else c.array for c in columns)
+            cells.extend(c.array if c.dtype.kind in "mM" else c.to_numpy() for c in columns)
         *values, label = (column[i] for column in cells)
-        engine.answer(tuple(values), label.item() if isinstance(label, np.generic) else label, verdict)
+        engine.answer(
+            tuple(values), label.item() if isinstance(label, np.generic) else label, verdict
+        )
 
     stays_compiled = engine.is_compiled and not engine.auditor
-    verdicts = engine.walk(source, codes if stays_compiled else np.full_like(codes, PAUSE), n_train, oracle)
+    verdicts = engine.walk(
+        source, codes if stays_compiled else np.full_like(codes, PAUSE), n_train, oracle
+    )
 
     codes = codes if len(engine.classes) == n_classes else engine.codes(labels)
     correct, asked = verdicts["prediction"] == codes[n_train:], verdicts["ask"].copy()

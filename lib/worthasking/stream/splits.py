@@ -76,7 +76,10 @@ def _rate_columns(
             if gain > gains[column]:
                 gains[column], choices[column] = gain, cut
     for j in range(len(starts) - 1):
-        column, categories = len(sides) + j, tally[starts[j] + leaves.FIRST_CATEGORY : starts[j + 1]]
+        column, categories = (
+            len(sides) + j,
+            tally[starts[j] + leaves.FIRST_CATEGORY : starts[j + 1]],
+        )
         gains[column], choices[column] = entropy - _entropy_after(categories), -1
         for code in range(len(categories)):
             for c in range(len(before)):

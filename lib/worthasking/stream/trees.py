@@ -65,7 +65,11 @@ class HoeffdingTree(Learner):
     def probabilities(self, rows: Floats, i: int) -> Floats:
         prediction, confidence = leaves.judge(self.tree, rows, i)
         scores = self._tree.classes[0, :, leaves.SCORE]
-        return confidence * np.exp(scores - scores[prediction]) if confidence else np.zeros(len(scores))
+        return (
+            confidence * np.exp(scores - scores[prediction])
+            if confidence
+            else np.zeros(len(scores))
+        )
 
     def judge(self, rows: Floats, i: int) -> tuple[int, float]:
         if self.confidence or not self.classes:
