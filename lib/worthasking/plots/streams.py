@@ -42,7 +42,9 @@ def plot_lines(
     return figure
 
 
-def plot_threshold(rows: pd.DataFrame, candidates: pd.DataFrame, threshold: float) -> Figure:
+def plot_threshold(
+    rows: pd.DataFrame, candidates: pd.DataFrame, threshold: float, title: str = ""
+) -> Figure:
     """Which rows a threshold asks about, beside the EMIC of every candidate threshold.
 
     >>> rows = pd.DataFrame({"confidence": [0.6, 0.9], "correct": [False, True]})
@@ -50,17 +52,17 @@ def plot_threshold(rows: pd.DataFrame, candidates: pd.DataFrame, threshold: floa
     >>> len(plot_threshold(rows, candidates, 0.7).axes)
     2
     """
-    figure, (left, right) = panels(1, 2, size=(4.8, 3.2), sharex=True)
+    figure, (left, right) = panels(1, 2, size=(4.8, 3.7), sharex=True)
     groups = [rows["confidence"][rows["correct"] == outcome] for outcome in (False, True)]
     left.hist(groups, 25, stacked=True, color=[ORANGE, BLUE], label=["wrong", "correct"])
     left.set(xlabel="Confidence", ylabel="Rows", title="The shaded rows are asked about")
-    left.legend(loc="upper left")
     best = candidates.loc[candidates["emic"].idxmax()]
     right.plot(candidates["threshold"], candidates["emic"], color=BLUE)
     right.plot(best["threshold"], best["emic"], "o", color=BLUE, label="best threshold")
     right.set(xlabel=LABELS["threshold"], ylabel="EMIC", title="What each threshold would score")
     right.set_ylim(best["emic"] - 0.1, best["emic"] + 0.02)
-    right.legend(loc="upper right")
+    figure.legend(loc="outside lower center", ncols=3)
+    figure.suptitle(title)
     left.axvspan(min(threshold, rows["confidence"].min()), threshold, color=GREY, alpha=0.25, lw=0)
     for ax in (left, right):
         ax.axvline(threshold, color=BLACK, linestyle="--")
