@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -35,14 +36,16 @@ def loans(folder: Path, n_rows: int) -> Path:
 
 def main() -> None:
     with TemporaryDirectory() as scratch:
-        files = {n: loans(Path(scratch), n) for n in (450, 4_500, 45_000, 110_000, 1_100_000)}
+        sizes = (450, 4_500, 45_000, 120_000, 1_200_000)
+        with ProcessPoolExecutor(1) as maker:  # children inherit this process's peak memory
+            files = {n: maker.submit(loans, Path(scratch), n).result() for n in sizes}
         for n_rows, path in files.items():
             printed = subprocess.check_output([sys.executable, "-c", READ, path], text=True)
             taken, peak = map(float, printed.split())
             job = f"read_table, {n_rows:,} rows, {path.stat().st_size / 1e6:.2f} MB"
             print(f"{job:72} {taken:7.3f} s, peak {peak:,.0f} MB", flush=True)
         for notebook in ("09_your_stream", "10_your_pool"):
-            for n_rows in (450, 4_500, 45_000, 1_100_000):
+            for n_rows in (450, 4_500, 45_000, 1_200_000):
                 line = [Path(sys.executable).with_name("worthasking"), "run", notebook]
                 line += ["-p", "data", files[n_rows], "-p", "label", EXAMPLE_LABEL]
                 started = time.perf_counter()

@@ -32,7 +32,7 @@ def test_the_example(report):
     assert by_class["wrong"] == pytest.approx((1 - right) * (1 - asked) * summary.n_judged)
     assert pd.read_csv(folder / "promises.csv")["coverage"].min() >= 0.95
     notebook = folder.with_suffix(".ipynb").read_text("utf-8")
-    assert notebook.index("In the trial, 2") < notebook.index("How the table was read")
+    assert notebook.index(f"{asked:.1%} of the rows") < notebook.index("How the table was read")
 
 
 def test_noise_scores_as_noise_despite_duplicates_ids_copies_and_sorting(report):

@@ -18,6 +18,13 @@ def test_duplicates_go_even_under_new_ids_or_with_other_spacing():
     assert "60 repeat an earlier row and are left out" in account
 
 
+def test_a_new_date_makes_a_new_case_only_among_coarse_columns():
+    rest = {"day": pd.date_range("2024-01-01", periods=120), "kind": ["a", "b", "b"] * 40}
+    fine = {name: np.tile(np.random.default_rng(0).random(60), 2) for name in "uvw"}
+    assert len(trial_rows(examples(**fine, **rest))[0]) == 60
+    assert len(trial_rows(examples(shop=["x", "y"] * 60, **rest))[0]) == 120
+
+
 def test_cases_that_look_alike_stay_but_pasted_rows_do_not():
     rng = np.random.default_rng(0)
     coarse = {name: rng.integers(5, size=2_000) for name in "abc"}

@@ -1,6 +1,5 @@
 """Figures of the reports on a user's own table."""
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
