@@ -32,7 +32,7 @@ def _legend(figure: Figure) -> Figure:
     for ax in figure.axes:
         handles, labels = ax.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-    figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=5)
+    figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=6)
     return figure
 
 

@@ -22,6 +22,7 @@ Utilities = Generator[Floats, int, None]
 VOTE_WIDTH = 0.2  # the σ of the window that selection imagines, in typical distances
 WIDTH_RATIO = VOTE_WIDTH / 0.25  # over the width of the kernel that covers
 STEERING, ENOUGH_LABELS = 6.5, 80  # the guide's full weight, and the labels that earn it
+RISK_WIDTH = 0.12  # greedy risk's σ: cross-validation on a few labels is too unsteady
 MAX_GUIDES = 1_000  # labels that the guide learns from; its work grows with their cube
 
 
@@ -163,10 +164,10 @@ def greedy_risk(pool: Pool) -> Utilities:
     >>> int(next(greedy_risk(Pool(np.array([[0.0], [0], [9]]), np.array([0, -1, -1])))).argmax())
     1
     """
-    met = Pool(pool.X, np.unique_inverse(pool.codes).inverse_indices - 1)  # the classes met so far
-    if met.n_classes < 2:
+    codes = np.unique_inverse(pool.codes).inverse_indices - 1  # of the classes met so far
+    imagined = Pool(pool.X, codes, RISK_WIDTH * typical_distance(pool.X))
+    if imagined.n_classes < 2:
         yield from coverage(pool)
-    imagined = Pool(met.X, met.codes, met.votes.sigma)
     while True:
         utilities = np.zeros(len(pool.X))
         utilities[imagined.candidates] = risk(imagined)
