@@ -1,4 +1,4 @@
-"""Our default learner: logistic regression and ensembles of trees, mixed by how well each predicts."""
+"""Our default learner: logistic regression and ensembles of trees, mixed by their merit."""
 
 import warnings
 from typing import Any

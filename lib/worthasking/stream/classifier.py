@@ -151,7 +151,7 @@ class InteractiveClassifier(Settings):
             return
         frame = self._aligned(frame)
         if self.engine:
-            self.engine.learner.source(frame)  # a bad cell is refused before any row is learnt
+            self.engine.learner.source(frame)(0, len(frame))  # refuses a bad cell before any row
         for values, label in zip(frame.itertuples(False, None), labels.tolist(), strict=True):
             if not is_missing(label):
                 self.learn_one(values, label)

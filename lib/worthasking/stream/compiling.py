@@ -9,14 +9,11 @@ from numba import njit
 
 # numba's cache misses a change in another file, so the cache is named after all of them.
 SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
+# Without numba's runtime, passing an array costs no reference count.
+OPTIONS = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
 
 
-def compiled(function: Callable[..., Any], **options: Any) -> Any:
-    """Compile and cache a function. Its `.py_func` is the same source, interpreted."""
+def per_row(function: Callable[..., Any]) -> Any:
+    """Compile and cache a function that makes no arrays. `.py_func` is the same, interpreted."""
     function.__qualname__ += f"_{SOURCES:x}"
-    return njit(cache=True, nogil=True, error_model="numpy", **options)(function)
-
-
-def per_row(function: Callable[..., Any], **options: Any) -> Any:
-    """Compile a function that makes no arrays, and so needs no costly reference counts."""
-    return compiled(function, _nrt=False, forceinline=True, **options)
+    return njit(cache=True, nogil=True, **OPTIONS)(function)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from worthasking.features import LARGEST, Floats, numbers
+from worthasking.stream.compiling import per_row
 from worthasking.stream.learners import Source, Values, is_missing
 
 
@@ -48,11 +49,14 @@ class Encoding:
             coded.append((places, np.array([*(self._code(known, v) for v in values), np.nan])))
 
         def rows(start: int, stop: int) -> Floats:
-            block = np.empty((stop - start, len(columns)))
+            block = np.empty((len(columns), stop - start))
             for j, values in enumerate(numeric):
-                block[:, j] = values[start:stop]
+                block[j] = values[start:stop]
             for j, (places, codes) in enumerate(coded, len(numeric)):
-                block[:, j] = codes.take(places[start:stop])
+                _look_up(codes, places[start:stop], block[j])
+            if _has_huge_number(block.reshape(-1)):
+                for place in self.numeric:
+                    numbers(pd.Series(_floats(columns[place]), frame.index, name=self.names[place]))
             return block
 
         return rows
@@ -63,15 +67,16 @@ class Encoding:
         row += [self._code(known, values[place]) for place, known in self.codes.items()]
         try:
             if math.hypot(*row) <= LARGEST:  # only plain numbers get this far
-                return np.array([row], float)
+                return np.array(row, float)[:, None]
         except TypeError:
             pass
         for j, place in enumerate(self.numeric):
             if is_missing(row[j]):
                 row[j] = np.nan
             elif not (isinstance(row[j], float | int) and abs(row[j]) <= LARGEST):
-                row[j] = _floats(pd.Series([row[j]], name=self.names[place]))[0]
-        return np.array([row], float)
+                cell = pd.Series(_floats(pd.Series([row[j]], name=self.names[place])))
+                row[j] = numbers(cell.rename(self.names[place]))[0]
+        return np.array(row, float)[:, None]
 
     def _code(self, known: dict[Hashable, int], value: Any) -> float:
         if value not in known:
@@ -85,4 +90,18 @@ class Encoding:
 def _floats(column: pd.Series) -> Floats:
     if column.dtype.kind == "M":
         column = (column - pd.Timestamp(0, tz=column.dt.tz)).dt.total_seconds()
-    return numbers(column)
+    return column.to_numpy() if column.dtype == np.float64 else numbers(column)
+
+
+@per_row
+def _look_up(codes: Floats, places: Any, out: Floats) -> None:
+    for i in range(len(places)):
+        out[i] = codes[places[i]]
+
+
+@per_row
+def _has_huge_number(cells: Floats) -> bool:
+    found = False
+    for i in range(len(cells)):
+        found |= abs(cells[i]) > LARGEST
+    return found

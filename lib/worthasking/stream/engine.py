@@ -20,6 +20,7 @@ from worthasking.stream.trees import HoeffdingTree
 PAPER_STRATEGIES = ("1NQ", "2TNL", "3TLe", "4Dyn")
 MAX_CLASSES = 1_000
 BLOCK_ROWS = 4_000
+NO_ANSWER = np.array([LATER], np.int16)
 
 
 @dataclass(eq=False)
@@ -99,26 +100,26 @@ class Engine:
         """Start afresh from the source's first rows, one for each label, and set the threshold."""
         self.learner.forget()
         if hasattr(self.learner, "train"):
-            predictions, confidence = self.learner.train(frame.iloc[: len(labels)], labels)
+            log = self.learner.train(frame.iloc[: len(labels)], labels)
         else:
             rule = np.array([(np.inf, 0, 1, 0, 0, 0, True, False)], RULE)  # asks about every row
             log = self.walk(source, labels, rule=rule)  # judged before the label is learnt
             if not self.auditor:  # the paper judges the rows that the model has learnt
                 log = self.walk(source, np.full_like(labels, LATER), rule=rule)
-            predictions, confidence = log["prediction"], log["confidence"].copy()
+        confidence, correct = log["confidence"].copy(), log["prediction"] == labels
         if self.auditor:
-            self.auditor.start(confidence, predictions == labels, labels, self.rule)
+            self.auditor.start(confidence, correct, labels, self.rule)
         elif self.settings.strategy == "1NQ":
             self.rule["threshold"] = -np.inf if self.settings.confidence else 0.0
         else:
             objective = self.settings.beta, self.settings.costs
-            self.ranking = Ranking(confidence, predictions == labels, *objective)
+            self.ranking = Ranking(confidence, correct, *objective)
             self.rule["threshold"] = self.ranking.threshold
 
     def decide(self, values: Values) -> Values:
         """The verdict on one row, as the fields of `VERDICT`."""
-        rows = self.learner.encode(values)
-        loop.decide(self.rule, self.verdict, 0, *self.learner.judge(rows, 0))
+        self.learner.judge(self.learner.encode(values), self.verdict, 0, 1)
+        loop.decide(self.rule, NO_ANSWER, self.verdict, 0, 1)
         verdict = self.verdict.item()
         if self.auditor:
             self.auditor.recent.append(verdict[0])
@@ -128,16 +129,14 @@ class Engine:
         """Take a row's label. Without a verdict it was volunteered, and the row is judged now."""
         rows = self.learner.encode(values)
         if verdict is None:
-            prediction, confidence = self.learner.judge(rows, 0)
-            audit_rate = 0.0
+            self.verdict["audit_rate"] = 0
+            self.learner.judge(rows, self.verdict, 0, 1)
         else:
-            confidence, _, audit_rate, prediction, _ = verdict
+            self.verdict[0] = verdict
         place = self._place(label)
-        loop.answer(
-            self.learner, self.rule, self.ranking.reserve(1), rows, 0, place, prediction, confidence
-        )
+        loop.answer(self.learner, self.rule, self.ranking.reserve(1), rows, self.verdict, 0, place)
         if self.auditor:
-            row = (values, place)
+            row, (confidence, _, audit_rate, prediction, _) = (values, place), self.verdict.item()
             since_drift = self.auditor.review(
                 row, confidence, prediction == place, audit_rate, self.rule
             )

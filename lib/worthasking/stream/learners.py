@@ -56,9 +56,12 @@ class Learner(ABC):
                 frame[name] = numbers(frame[name])
         return frame
 
-    def judge(self, rows: Any, i: int) -> tuple[int, float]:
-        """The predicted class of row `i`, and the confidence in it."""
-        return self.verdict(self.probabilities(rows, i))
+    def judge(self, rows: Any, log: Any, start: int, stop: int) -> int:
+        """Log the predicted class and the confidence of a row or more. Returns where it stopped."""
+        log["prediction"][start], log["confidence"][start] = self.verdict(
+            self.probabilities(rows, start)
+        )
+        return start + 1
 
     def verdict(self, probabilities: Floats) -> tuple[int, float]:
         """The most probable class, and the confidence in it."""

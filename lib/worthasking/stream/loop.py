@@ -10,7 +10,7 @@ import numpy as np
 from numba.extending import overload, register_jitable
 
 from worthasking.stream import leaves
-from worthasking.stream.compiling import per_row
+from worthasking.stream.compiling import OPTIONS, per_row
 from worthasking.stream.thresholds import rank
 
 RULE = np.dtype(
@@ -33,75 +33,65 @@ LATER, PAUSE = -1, -2  # in place of a label: no answer comes now; the caller wi
 AUDIT_RESERVE = 2  # the last questions that a budget allows are kept for audits
 
 
-def judge(learner: Any, rows: Any, i: int) -> tuple[int, float]:
-    return learner.judge(rows, i)
+def judge(learner: Any, rows: Any, log: Any, start: int, stop: int) -> int:
+    return learner.judge(rows, log, start, stop)
 
 
 def learn(learner: Any, rows: Any, i: int, label: int) -> bool:
     return learner.learn(rows, i, label)
 
 
-OPTIONS = {"_nrt": False, "forceinline": True}
-overload(judge, OPTIONS, strict=False)(lambda *_: lambda tree, rows, i: leaves.judge(tree, rows, i))
-overload(learn, OPTIONS, strict=False)(
-    lambda *_: lambda tree, rows, i, label: leaves.learn(tree, rows, i, label)
-)
+overload(judge, OPTIONS, strict=False)(lambda *_: leaves.judge.py_func)
+overload(learn, OPTIONS, strict=False)(lambda *_: leaves.learn.py_func)
 
 
 @per_row
-def play(
-    learner: Any, rule: Any, ranking: Any, rows: Any, labels: Any, log: Any, start: int
-) -> int:
-    """Decide on each row from `start`, and take the label of those that are asked about.
+def play(learner: Any, rules: Any, ranking: Any, rows: Any, labels: Any, log: Any, i: int) -> int:
+    """Decide on each row from `i`, and take the label of those that are asked about.
 
     Returns the row at which the caller is needed, to give an answer or to let a tree grow, or
-    else the number of rows.
+    else the number of rows. Rows are judged ahead in runs, as long as the model has stayed
+    unchanged: a run is faster than its rows one by one, but an answer wastes the rest of it.
     """
-    for i in range(start, len(labels)):
-        prediction, confidence = judge(learner, rows, i)
-        if decide(rule, log, i, prediction, confidence) and labels[i] != LATER:
-            label = labels[i]
-            if label == PAUSE:
+    changed = i
+    while i < len(labels):
+        ahead = max(1, (i - changed) // 32 * 32)
+        judged = judge(learner, rows, log, i, min(i + ahead, len(labels)))
+        i = decide(rules, labels, log, i, judged)
+        if i < judged:
+            if labels[i] == PAUSE or answer(learner, rules, ranking, rows, log, i, labels[i]):
                 return i
-            if answer(learner, rule, ranking, rows, i, label, prediction, confidence):
-                return i
-    return len(labels)
+            i = changed = i + 1
+    return i
 
 
 @per_row
-def decide(rules: Any, log: Any, i: int, prediction: int, confidence: float) -> bool:
-    """Ask if unsure, or at random as an audit, while the budget lasts; and log the verdict."""
-    rule, verdict = rules[0], log[i]
-    rule.n_decided += 1
-    allowed = rule.budget * rule.n_decided - rule.n_asked
+def decide(rules: Any, labels: Any, log: Any, start: int, stop: int) -> int:
+    """Ask if unsure, or at random as an audit, while the budget lasts. Stop at the first answer."""
+    rule = rules[0]
     reserve = AUDIT_RESERVE if rule.audit_rate > 0 and rule.budget < 1 else 0
-    unsure = confidence < rule.threshold and allowed >= 1 + reserve
-    audit = rule.audit_rate > 0 and not unsure and allowed >= 1 and _draw(rule) < rule.audit_rate
-    rule.n_asked += unsure or audit
-    verdict.prediction, verdict.confidence, verdict.threshold = (
-        prediction,
-        confidence,
-        rule.threshold,
-    )
-    verdict.ask, verdict.audit_rate = unsure or audit, rule.audit_rate * audit
-    return unsure or audit
+    for i in range(start, stop):
+        verdict = log[leaves.unsigned(i)]
+        rule.n_decided += 1
+        allowed = rule.budget * rule.n_decided - rule.n_asked if rule.budget < 1 else np.inf
+        unsure = (verdict.confidence < rule.threshold) & (allowed >= 1 + reserve)
+        audit = (
+            rule.audit_rate > 0 and not unsure and allowed >= 1 and _draw(rule) < rule.audit_rate
+        )
+        verdict.threshold, verdict.audit_rate = rule.threshold, rule.audit_rate * audit
+        verdict.ask = unsure | audit
+        rule.n_asked += verdict.ask
+        if rule.learns and verdict.ask and labels[i] != LATER:
+            return i
+    return stop
 
 
 @register_jitable(**OPTIONS)
-def answer(
-    learner: Any,
-    rules: Any,
-    ranking: Any,
-    rows: Any,
-    i: int,
-    label: int,
-    prediction: int,
-    confidence: float,
-) -> bool:
+def answer(learner: Any, rules: Any, ranking: Any, rows: Any, log: Any, i: int, label: int) -> bool:
     """Learn, and move the threshold. The row is ranked as it was judged before its label came."""
     wants_to_grow = rules[0]["learns"] and learn(learner, rows, i, label)
     if rules[0]["adapts"]:
-        rules[0]["threshold"] = rank(ranking, confidence, prediction == label)
+        rules[0]["threshold"] = rank(ranking, log[i]["confidence"], log[i]["prediction"] == label)
     return wants_to_grow
 
 

@@ -14,6 +14,7 @@ from sklearn.pipeline import Pipeline
 
 from worthasking.features import Features, Floats, numbers
 from worthasking.stream.learners import Learner, Source, Values, check_sizes
+from worthasking.stream.loop import VERDICT
 
 GROWTH = 1.4  # refitting when the labels have grown by a factor keeps the total cost linear
 MEMORY = 20_000  # the latest labelled rows that are kept, or as many as it was trained on
@@ -61,13 +62,13 @@ class Refitted(Learner):
         check_sizes(self.columns, values)
         return Block(values)
 
-    def train(self, frame: pd.DataFrame, labels: Any) -> tuple[Any, Floats]:
+    def train(self, frame: pd.DataFrame, labels: Any) -> Any:
         """Fit on the training rows, and judge each by a model that has not seen it."""
         self.rows = list(frame.itertuples(index=False, name=None))
         self.labels, self.memory = labels.tolist(), max(MEMORY, len(labels))
-        verdicts = np.reshape(self._verdicts(self.out_of_fold(frame, labels)), (-1, 2))
+        verdicts = self._verdicts(self.out_of_fold(frame, labels))
         self.refit()
-        return verdicts[:, 0], verdicts[:, 1].copy()
+        return verdicts
 
     def out_of_fold(self, frame: pd.DataFrame, labels: Any) -> Floats:
         """Each row's probabilities from a model fitted on the other folds."""
@@ -99,21 +100,23 @@ class Refitted(Learner):
         self.n_fitted, self.n_new = len(self.labels), 0
 
     def probabilities(self, rows: Block, i: int) -> Floats:
-        self.judge(rows, i)
-        return rows.probabilities[i - rows.start]
-
-    def judge(self, rows: Block, i: int) -> tuple[int, float]:
-        if rows.model is not self.model or not 0 <= i - rows.start < len(rows.verdicts):
+        if rows.model is not self.model or not 0 <= i - rows.start < len(rows.probabilities):
             ahead = slice(i, i + 100 + 4 * self.n_fitted)  # a refit wastes what lies beyond it
             is_one = isinstance(rows.rows, tuple)
             frame = self.frame([rows.rows]) if is_one else rows.rows.iloc[ahead]
-            rows.probabilities = self._predict(self.model, frame)
-            rows.model, rows.start, rows.verdicts = (
+            rows.model, rows.start, rows.probabilities = (
                 self.model,
                 i,
-                self._verdicts(rows.probabilities),
+                self._predict(self.model, frame),
             )
-        return rows.verdicts[i - rows.start]
+            rows.verdicts = self._verdicts(rows.probabilities)
+        return rows.probabilities[i - rows.start]
+
+    def judge(self, rows: Block, log: Any, start: int, stop: int) -> int:
+        self.probabilities(rows, start)
+        known = rows.verdicts[start - rows.start :][: max(stop - start, 256)]
+        log[start : start + len(known)] = known
+        return start + len(known)
 
     def _fit(self, frame: pd.DataFrame, labels: Any) -> tuple[Any, Any]:
         seen = np.unique(labels)
@@ -125,12 +128,13 @@ class Refitted(Learner):
         probabilities[:, seen] = 1 if fitted is None else self.predict(fitted, frame)
         return probabilities.round(DIGITS)
 
-    def _verdicts(self, probabilities: Floats) -> list[tuple[int, float]]:
+    def _verdicts(self, probabilities: Floats) -> Any:
+        log = np.zeros(len(probabilities), VERDICT)
         if self.confidence or not probabilities.size:
-            return [self.verdict(row) for row in probabilities]
-        best = probabilities.argmax(axis=1)
-        confidence = probabilities[np.arange(len(best)), best]
-        return list(zip(best.tolist(), confidence.tolist(), strict=True))
+            log[["prediction", "confidence"]] = [self.verdict(row) for row in probabilities]
+        else:
+            log["prediction"], log["confidence"] = probabilities.argmax(1), probabilities.max(1)
+        return log
 
 
 class ScikitLearner(Refitted):

@@ -152,7 +152,8 @@ def _merit(search: Any, n_rows: int, accepted: int, right: int) -> float:
 def _find_best(search: Any, nodes: Any, ceiling: float) -> None:
     """Try the candidates up to `ceiling`, but skip each subtree that cannot hold the best.
 
-    That is one which would lose even if its right rows were accepted and its wrong ones were not.
+    That is one which would lose even if its right rows were accepted and its wrong ones were not
+    (or were, where a question costs more than an error).
     Few subtrees remain, so an update takes far less time than a pass over the ranking.
     """
     n_rows = nodes[ROOT].subtree_rows
@@ -163,7 +164,8 @@ def _find_best(search: Any, nodes: Any, ceiling: float) -> None:
     while waiting:
         node = nodes[waiting]
         waiting, rows, right = node.next, node.rows_above, node.right_above
-        if _merit(search, n_rows, rows + node.subtree_right, right + node.subtree_right) < best:
+        most = node.subtree_rows if search.question_cost > search.error_cost else node.subtree_right
+        if _merit(search, n_rows, rows + most, right + node.subtree_right) < best:
             continue
         accepted = rows + nodes[node.higher].subtree_rows + node.rows
         accepted_right = right + nodes[node.higher].subtree_right + node.right

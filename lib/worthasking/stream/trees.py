@@ -12,6 +12,7 @@ from worthasking.stream import leaves
 from worthasking.stream.encoding import Encoding
 from worthasking.stream.learners import Confidence, Learner, Source, Values
 from worthasking.stream.leaves import LOG_WEIGHT, WEIGHT, Tree
+from worthasking.stream.loop import VERDICT
 from worthasking.stream.splits import best_split
 
 MAX_BYTES = 2**29  # a tree stops splitting at this size
@@ -63,18 +64,14 @@ class HoeffdingTree(Learner):
         return self.encoding.encode(values)
 
     def probabilities(self, rows: Floats, i: int) -> Floats:
-        prediction, confidence = leaves.judge(self.tree, rows, i)
-        scores = self._tree.classes[0, :, leaves.SCORE]
-        return (
-            confidence * np.exp(scores - scores[prediction])
-            if confidence
-            else np.zeros(len(scores))
-        )
+        leaves.judge(self.tree, rows[:, i : i + 1].copy(), verdict := np.empty(1, VERDICT), 0, 1)
+        scores, confidence = self._tree.scores[:, 0], verdict["confidence"][0]
+        return confidence * np.exp(scores - scores.max()) if confidence else np.zeros(len(scores))
 
-    def judge(self, rows: Floats, i: int) -> tuple[int, float]:
+    def judge(self, rows: Floats, log: Any, start: int, stop: int) -> int:
         if self.confidence or not self.classes:
-            return super().judge(rows, i)
-        return leaves.judge(self.tree, rows, i)
+            return super().judge(rows, log, start, stop)
+        return leaves.judge(self.tree, rows, log, start, stop)
 
     def learn(self, rows: Floats, i: int, label: int) -> None:
         if leaves.learn(self.tree, rows, i, label):
@@ -98,7 +95,7 @@ class HoeffdingTree(Learner):
         if kind == leaves.MULTIWAY:
             codes = list(self.encoding.codes.values())
             n_children = len(codes[column - len(self.encoding.numeric)])
-        if (first + n_children) * sum(array[0].nbytes for array in self._tree[:-1]) > MAX_BYTES:
+        if (first + n_children) * sum(array[0].nbytes for array in self._tree[:4]) > MAX_BYTES:
             return
         self.n_nodes += n_children
         if self.n_nodes > len(self._tree.nodes):
@@ -122,10 +119,11 @@ class HoeffdingTree(Learner):
         starts, shape = np.cumsum([0, *slots]), (n_nodes, len(self.classes))
         tree = Tree(
             np.zeros(n_nodes, leaves.NODE),
-            np.zeros((*shape, leaves.SCORE + 1)),
+            np.zeros((*shape, leaves.CLASS_ROWS + 1)),
             np.zeros((*shape, leaves.HIGHEST + 1, len(self.encoding.numeric))),
             np.zeros((*shape, leaves.LOG_TALLY + 1, starts[-1])),
             starts,
+            np.zeros((len(self.classes), 256)),
         )
         tree.nodes["grace_period"], tree.classes[..., LOG_WEIGHT] = self.grace_period, -np.inf
         return tree
