@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
 
 from worthasking.paths import RESULTS_VARIABLE
 
@@ -39,4 +40,5 @@ def run_all(
     """
     jobs = list(jobs)
     pool = Parallel(-1, return_as="generator", prefer="threads" if threads else "processes")
-    return list(progress(pool(delayed(function)(*job) for job in jobs), description, len(jobs)))
+    with threadpool_limits(1):  # the jobs already fill the cores
+        return list(progress(pool(delayed(function)(*job) for job in jobs), description, len(jobs)))

@@ -14,10 +14,11 @@ from worthasking.stream.measures import emic
 N_RECENT = 2_000  # confidences that stand for the rows to come
 N_ANSWERS = 1_500  # answers that say how often each confidence is right
 N_ONE_CLASS = 2_000  # answers of a single class, after which it stops asking about every row
+SPEND_OVER = 500  # the rows over which it spends what it has saved of its budget
 CHECK_RATE = 0.5  # the audit rate while drift is suspected
 # With n labels, curiosity asks about c / n of the rows, where c lies between these two.
 LEAST_CURIOUS, MOST_CURIOUS = 35, 1_500
-KEENNESS, GROWN_UP = 130_000, 12_000
+KEENNESS, GROWN_UP = 1_300_000, 24_000
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,8 @@ class Auditor:
         age = int(rule["n_decided"][0]) - self.started_at
         best = max(best, int(n * self._curiosity(wrong[0] / n, wrong[n // 2] / (n - n // 2), age)))
         if self.budget < 1:
-            best = min(best, int(n * (self.budget - rule["audit_rate"][0])))
+            saved = self.budget * rule["n_decided"][0] - rule["n_asked"][0]
+            best = min(best, int(n * (self.budget - rule["audit_rate"][0] + saved / SPEND_OVER)))
         rule["threshold"] = recent[best] if best < n else np.inf
 
     def _curiosity(self, error: float, error_when_sure: float, age: int) -> float:
@@ -133,7 +135,7 @@ class Auditor:
         common where it is sure are noise. A young stream may end before labels pay, so the share
         rises with its age. Dearer questions than the paper's lower it.
         """
-        keen = min(KEENNESS * error * (error - error_when_sure), MOST_CURIOUS) / self.n_labels
+        keen = min(KEENNESS * error**2 * (error - error_when_sure), MOST_CURIOUS) / self.n_labels
         share = max(LEAST_CURIOUS / self.n_labels, min(keen, age / GROWN_UP, 0.5))
         price = self.costs[1] / self.costs[0] if self.costs else self.beta**2 / (1 + self.beta**2)
         return min(1, self.settings.curiosity * share * 0.2 / max(price, 0.2))

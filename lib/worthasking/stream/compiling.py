@@ -10,7 +10,7 @@ from numba import njit
 # numba's cache misses a change in another file, so the cache is named after all of them.
 SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
 # Without numba's runtime, passing an array costs no reference count.
-OPTIONS = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
+OPTIONS: Any = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
 
 
 def per_row(function: Callable[..., Any]) -> Any:

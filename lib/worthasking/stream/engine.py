@@ -120,7 +120,7 @@ class Engine:
         """The verdict on one row, as the fields of `VERDICT`."""
         self.learner.judge(self.learner.encode(values), self.verdict, 0, 1)
         loop.decide(self.rule, NO_ANSWER, self.verdict, 0, 1)
-        verdict = self.verdict.item()
+        verdict: Any = self.verdict.item()
         if self.auditor:
             self.auditor.recent.append(verdict[0])
         return verdict

@@ -122,12 +122,12 @@ def replay(
     counts = int(n_correct), int(len(asked) - n_correct - n_asked), int(n_asked)
     return Run(
         *counts,
-        *map(float, _measures(*counts, classifier.beta).values()),
-        first_threshold,
-        classifier.threshold,
-        classifier,
-        engine,
-        verdicts,
-        correct,
-        frame.index[n_train:],
+        **{name: float(value) for name, value in _measures(*counts, classifier.beta).items()},
+        first_threshold=first_threshold,
+        threshold=classifier.threshold,
+        classifier=classifier,
+        _engine=engine,
+        _verdicts=verdicts,
+        _correct=correct,
+        _index=frame.index[n_train:],
     )

@@ -32,7 +32,7 @@ def best_split(tree: Tree, at: int, lead: float) -> Split | None:
     gains = np.full(n_numeric + len(starts) - 1, -np.inf)
     choices = np.zeros(len(gains), int)  # the cut, the category set apart, or -1 for all of them
     _rate_columns(before, sides, tally, starts, np.empty((2, len(before))), gains, choices)
-    *_, second, first = -np.inf, *np.sort(gains).tolist()
+    second, first = sorted([-np.inf, *gains.tolist()])[-2:]
     if not first - second > lead:
         return None
     column = int(np.flatnonzero(gains == first)[-1])
