@@ -2,12 +2,13 @@
 
     python -m benchmarks.pool_quality [PART ...] [--splits N]
 
-The parts are the names in `PARTS`. All of them take about half an hour of CPU time.
+The parts are the names in `PARTS`. All of them take about 40 minutes of CPU time.
 """
 
 import argparse
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -73,9 +74,10 @@ def other_peer(kind: type, size: int, seed: int, pool: Pool) -> np.ndarray:
     classes = np.arange(pool.n_classes)
     window = ParzenWindowClassifier(classes=classes, class_prior=1e-3, metric_dict=gamma)
     model = [] if kind is TypiClust else [window]
-    with warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings(action="ignore"), suppress(UnboundLocalError):
         size = min(size, len(pool.candidates))
         return as_utilities(pool, kind(random_state=seed).query(pool.X, y, *model, batch_size=size))
+    return np.zeros(len(pool.candidates))  # TypiClust fails when it runs out of distinct clusters
 
 
 def each_split(job: Callable, names: Any, n_splits: int) -> pd.DataFrame:
