@@ -28,11 +28,11 @@ def _facets(
 
 
 def _legend(figure: Figure) -> Figure:
-    entries = {}
+    entries: dict[str, Any] = {}
     for ax in figure.axes:
         handles, labels = ax.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-    figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=6)
+    figure.legend([*entries.values()], [*entries], loc="outside lower center", ncols=6)
     return figure
 
 
