@@ -24,6 +24,13 @@ def test_it_recovers_when_every_label_is_reversed(learner):
     assert replay(X, y, NaiveBayes(), "4Dyn").log["correct"][-3_000:].mean() < 0.1
 
 
+def test_it_follows_a_hyperplane_that_turns_slowly():
+    X, y = generate("hyperpl01", 40_000, seed=11, rotation=0.001)
+    run = replay(X, y)
+    assert len(run.learner.rows) < run.n_asked
+    assert run.emic > replay(X, y, NaiveBayes(), "2TNL").emic + 0.03
+
+
 def test_noise_is_not_drift():
     assert replay(*generate("sea01", 40_000, seed=11)).classifier.drifts == []
 

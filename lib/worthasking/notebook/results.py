@@ -5,7 +5,6 @@ import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -81,11 +80,6 @@ def quote(value: object) -> str:
 def show_table(table: pd.DataFrame, digits: int = 3) -> None:
     """Show a table in full, without its index, with every cell as plain text."""
     html = table.to_html(index=False, na_rep="", border=0, float_format=f"{{:.{digits}f}}".format)
+    if re.search("<td>[^<]{30}", html):  # sentences read badly when ranged right, as numbers are
+        html = re.sub("<(t[dh])>", r'<\1 style="text-align: left">', html)
     display(HTML(f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'))
-
-
-def show_figure(figure: Figure) -> None:
-    """Show a figure without saving it, as a slider does."""
-    png = BytesIO()
-    figure.savefig(png)
-    display(Image(png.getvalue()))

@@ -115,6 +115,7 @@ def plot_estimates(
     panel: str,
     by: str = "strategy",
     reference: pd.DataFrame | float | None = None,
+    sharex: bool = True,
 ) -> Figure:
     """A dot for each `value`, with a bar from `low` to `high` if the table has those columns.
 
@@ -128,7 +129,7 @@ def plot_estimates(
     colours = {name: COLOURS.get(name, PALETTE[i]) for i, name in enumerate(groups)}
     n_panels, has_bars = table[panel].nunique(), "low" in table
     size = (min(6, 10.5 / n_panels), 1.6 + len(rows) * (0.2 + 0.08 * len(groups) * has_bars))
-    figure, axes = panels(1, n_panels, size, sharex=True, sharey=True)
+    figure, axes = panels(1, n_panels, size, sharex=sharex, sharey=True)
     for ax, (title, part) in zip(axes, table.groupby(panel, sort=False), strict=True):
         for i, name in enumerate(groups):
             dots = part[part[by] == name]
@@ -144,7 +145,8 @@ def plot_estimates(
         ax.set(title=title, xlabel=LABELS.get(value, value))
     axes[0].set_yticks(np.arange(len(rows)), rows)
     axes[0].set(ylabel=row.replace("_", " ").capitalize(), ylim=(len(rows) - 0.4, -0.6))
-    figure.legend(handles=axes[0].lines[: len(groups)], loc="outside upper center", ncols=6)
+    if len(groups) > 1:
+        figure.legend(handles=axes[0].lines[: len(groups)], loc="outside upper center", ncols=6)
     return figure
 
 

@@ -17,6 +17,8 @@ COLOURS = {
     "4Dyn": BLUE,
     "NaiveBayes": SKY,
     "HoeffdingTreeNB": PINK,
+    "fixed boosting": PINK,
+    "fixed logistic": SKY,
     "random": GREY,
     "uncertainty": ORANGE,
     "risk_as_printed": GREEN,

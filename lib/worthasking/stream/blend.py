@@ -17,6 +17,7 @@ from worthasking.stream.refitting import DIGITS, Refitted
 THREADS = ThreadpoolController()  # models this small are no faster on several threads
 FEWEST_FOR_TREES = 50
 MOST_CLASSES_FOR_TREES = 20  # their cost grows with the classes
+OUTDATED = 3  # standard errors by which new rows alone must win, for the old to be dropped
 
 
 class Members:
@@ -75,6 +76,11 @@ def _trees(n_rows: int) -> list[Any]:
     return [boosting, forest]
 
 
+def _lead(right: Any, other: Any) -> float:
+    """How many standard errors one model's right answers are ahead of another's (McNemar)."""
+    return (right.sum() - other.sum()) / np.sqrt(max(1, (right != other).sum()))
+
+
 def _tamed(matrix: Any) -> Any:
     """Keeps an outlier from making the line certain."""
     return matrix.minimum(5).maximum(-5) if sparse.issparse(matrix) else matrix.clip(-5, 5)
@@ -101,17 +107,44 @@ class Blend(Refitted):
         both = np.zeros((2, len(labels), len(self.classes)))
         for model, test in self.folds(frame, labels):
             both[:, test] = self._both(model, frame.iloc[test])
-        self._weigh(both, labels)
+        self.weigh(both, labels)
         return self._mixed(both).round(DIGITS)
 
     def refit(self) -> None:
         members = self.model[0]
         self.rests_trees = False
-        if members and members.trees and self.n_new:
-            both = self._both(self.model, self.frame(self.rows[-self.n_new :]))
-            self._weigh(both, np.array(self.labels[-self.n_new :]))
-            self.rests_trees = self.trees_share == 0  # then they try again at every other refit
+        if members and self.n_new:
+            frame, labels = (
+                self.frame(self.rows[-self.n_new :]),
+                np.array(self.labels[-self.n_new :]),
+            )
+            both = self._both(self.model, frame)
+            if self.is_outdated(frame, labels, self._mixed(both).argmax(axis=1) == labels):
+                del self.rows[: -self.n_new], self.labels[: -self.n_new]
+            if members.trees:
+                self.weigh(both, labels)
+                self.rests_trees = self.trees_share == 0  # they try again at every other refit
         super().refit()
+
+    def is_outdated(self, frame: pd.DataFrame, labels: Any, was_right: Any) -> bool:
+        """Whether drift that is too slow for the audits to notice has made the old rows harmful.
+
+        It has if a line from the first half of the new rows alone predicts their second half far
+        better than the model did, and than a line that has the old rows too.
+        """
+        half = len(labels) // 2
+        if half < FEWEST_FOR_TREES or len(set(labels[:half])) < 2:
+            return False
+
+        def is_right(rows: pd.DataFrame, known: Any) -> Any:
+            line = Members(rows, known, with_trees=False)
+            return line.line.classes_[line.predict(frame[half:])[0].argmax(axis=1)] == labels[half:]
+
+        fresh, end = is_right(frame[:half], labels[:half]), half - len(labels)
+        return _lead(fresh, was_right[half:]) > OUTDATED and (
+            _lead(fresh, is_right(self.frame(self.rows[:end]), np.array(self.labels[:end])))
+            > OUTDATED
+        )
 
     def _both(self, model: tuple[Any, Any], frame: pd.DataFrame) -> Floats:
         members, seen = model
@@ -122,7 +155,8 @@ class Blend(Refitted):
     def _mixed(self, both: Floats) -> Floats:
         return both[0] + self.trees_share * (both[1] - both[0])
 
-    def _weigh(self, both: Floats, labels: Any) -> None:
+    def weigh(self, both: Floats, labels: Any) -> None:
+        """Set the trees' share from both members' probabilities for rows new to them."""
         if not len(labels):
             return
         miss, step = (labels[:, None] == np.arange(both.shape[2])) - both[0], both[1] - both[0]
