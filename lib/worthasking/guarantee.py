@@ -37,7 +37,9 @@ def safe_thresholds(
     sizes = sizes[lower_bound(sizes, sizes, risk / np.arange(len(sizes), 0, -1)) >= accuracy]
     safe, n_parts = [], 1
     for size in sizes:
-        passes = lower_bound(n_right[size - 1], size, risk * n_parts / len(sizes)) >= accuracy
-        safe += [float(ranked[size - 1])] * int(passes)
-        n_parts = n_parts + 1 if passes else 1
+        if lower_bound(n_right[size - 1], size, risk * n_parts / len(sizes)) >= accuracy:
+            safe.append(float(ranked[size - 1]))
+            n_parts += 1
+        else:
+            n_parts = 1
     return safe

@@ -127,3 +127,10 @@ def test_the_advice_turns_once_an_easy_table_is_learnt(data):
 def test_bad_columns_are_named(data, options, message):
     with pytest.raises(ValueError, match=message):
         Session(data, **options)
+
+
+def test_a_question_mark_is_a_skip_unless_it_is_a_declared_class(data):
+    Session(data, "queue").record(3, "?", "me")
+    state = Session(data, "queue").state()
+    assert (state.y.count(), state.skipped) == (0, [3])
+    assert Session(data, "queue", classes=["?", "!"]).state().y[3] == "?"

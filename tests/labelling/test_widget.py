@@ -8,7 +8,7 @@ import nbformat
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from worthasking.labelling import Labeller, Session, answers, send_sheet
+from worthasking.labelling import Labeller, Session, send_sheet
 from worthasking.labelling.sheets import rows_out
 from worthasking.paths import NOTEBOOKS
 
@@ -37,7 +37,7 @@ def test_an_answer_that_cannot_be_saved_stays_on_show(data, monkeypatch):
 
     widget = labeller(data)
     row = widget.row.value
-    monkeypatch.setattr(answers, "write_atomically", no_space)
+    monkeypatch.setattr("worthasking.tables.files.write_atomically", no_space)
     widget.buttons.children[0].click()
     assert "Not saved:</b> No space" in widget.message.value
     assert (widget.row.value, widget.undo.disabled) == (row, True)

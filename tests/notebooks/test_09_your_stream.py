@@ -77,6 +77,12 @@ def test_a_hundred_rows_cannot_promise_much(report):
     assert policies.loc["learning", "interactivity"] < 70
 
 
+def test_a_hundred_easy_rows_are_not_spent_on_curiosity(report):
+    iris = pd.read_csv(DATA / "iris.csv").sample(100, random_state=0)
+    summary, _, _ = report(iris.rename(columns={"class": "Status"}))
+    assert summary.interactivity < 35 and summary.accuracy > 0.9
+
+
 def test_drift_breaks_a_promise_and_learning_recovers(report):
     x = np.random.default_rng(0).normal(size=(16_000, 2)).round(5)
     is_high = (x.sum(axis=1) > 0) ^ (np.arange(16_000) >= 12_000)

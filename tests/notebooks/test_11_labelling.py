@@ -36,3 +36,7 @@ def test_the_same_command_sends_waits_and_takes_back(tmp_path, monkeypatch, caps
     assert read_cells("o/11_labelling/conflicts.csv")["row_key"].tolist() == [filled["row_key"][0]]
     assert read_cells("o/11_labelling/orphans.csv")["row_key"].tolist() == [filled["row_key"][3]]
     assert len(read_cells("loans.label.answers.csv")) == 5
+    second = tmp_path / "loans.label.sheet2.csv"
+    write_table(read_cells(second).assign(label=["yes", "yes", "yess", "?"]), second)
+    told = run()
+    assert "5 of 99 rows" in told and "If yess is a slip for yes" in told

@@ -83,6 +83,7 @@ def test_a_failure_is_short_and_keeps_the_notebook(make_notebook, source, messag
         ("tiny.ipynb tiny.ipynb", "same name"),
         ("tiny.ipynb batch_sise", "did you mean batch_size"),
         ("broken.ipynb", "not a Jupyter notebook"),
+        (f"tiny.ipynb {__file__}", "write -p data"),
         (f"tiny.ipynb --out {FIGURES}", "only `make` writes"),
         (f"tiny.ipynb --out {NOTEBOOKS}/new", "only `make` writes"),
     ],

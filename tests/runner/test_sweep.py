@@ -170,3 +170,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_serial_results(
     sweep("--out serial --jobs 1")
     for name in ("square.csv", "copy.csv", "sweep_runs.csv"):
         assert Path("out", name).read_bytes() == Path("serial", name).read_bytes()
+
+
+def test_a_missing_grid_is_named(make_notebook):
+    make_notebook()
+    with pytest.raises(SystemExit, match=r"^worthasking: grid\.yaml: No such file"):
+        sweep()

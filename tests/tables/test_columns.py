@@ -4,6 +4,7 @@ import pytest
 from pandas.testing import assert_series_equal
 
 from worthasking import read_table
+from worthasking.tables import parse_columns
 
 NAN = np.nan
 MANY = [str(n + 0.5) for n in range(20)]
@@ -111,3 +112,19 @@ def test_the_other_columns_tell_day_from_month(read):
 def test_an_unclear_cell_is_named(read, cells, separator, message):
     with pytest.raises(ValueError, match=message):
         read(cells, separator)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%d/%b/%y %I:%M %p",
+        "%a, %d %b %Y %H:%M:%S +0100",
+        "%a %b %d %H:%M:%S +0000 %Y",
+        "%A, %B %d, %Y at %I:%M %p",
+        "%Y-%m-%d %H:%M:%S CEST",
+    ],
+)
+def test_dates_as_ticket_systems_and_mail_write_them(form):
+    moments = pd.date_range("2024-01-02 09:05", periods=30, freq="77h")
+    table = parse_columns(pd.DataFrame({"sent": moments.strftime(form)}))
+    assert table["sent"].tolist() == moments.tolist()

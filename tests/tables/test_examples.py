@@ -134,3 +134,11 @@ def test_new_rows_are_read_as_the_first_file_is(tmp_path):
     new.write_text("code,day\n001,\n")
     with pytest.raises(ValueError, match="lack the column 'size'"):
         examples.like_X(read_cells(new))
+
+
+def test_a_question_mark_among_words_is_no_class_and_a_likely_slip_is_named():
+    examples = labelled(["billing", "level 1"] * 20 + ["?", "#N/A", "biling", "level 2"])
+    assert examples.y.tail(4).fillna("").tolist() == ["", "", "biling", "level 2"]
+    assert "'biling' kept as a class, but may be a slip for 'billing'" in note(examples, "kind")
+    assert "level" not in note(examples, "kind")
+    assert labelled(["?", "!", "."] * 20).y.nunique() == 3

@@ -224,3 +224,18 @@ def test_written_text_is_no_formula_and_comes_back(tmp_path_factory, values):
         for cell in (cell for row in csv.reader(lines) for cell in row):
             assert not cell.startswith(tuple("=+-@")) or cell[1:].isdigit()
     assert_frame_equal(read_cells(path), table)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Tellimus ei jõudnud kohale ja tahaksin oma raha võimalikult kiiresti tagasi",
+        "En pääse kirjautumaan, ja tilaukseni on myöhässä",
+        "Não consigo aceder à minha conta, cobrança em duplicado",
+        "Jeg kan ikke logge på, og beløbet er trukket",
+        "I can’t log in – “urgent”, £20 twice",
+    ],
+)
+def test_western_text_is_not_taken_for_another_code_page(file, words):
+    text = "id,text\n" + "".join(f'{n},"{words}"\n' for n in range(20))
+    assert set(read_table(file(text.encode("cp1252")))["text"]) == {words}

@@ -3,14 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 from filelock import FileLock
 
-from worthasking.files import write_atomically
 from worthasking.tables import read_cells, write_table
 
 ACTIONS = ["answer", "settle", "skip", "undo"]
@@ -50,8 +48,8 @@ class Answers:
             if missing := [name for name in Line._fields if name not in table]:
                 raise ValueError(f"{self.path} is no answers file: it has no column {missing[0]!r}")
             table["action"] = table["action"].str.lower().replace("", "answer")
-            for action in set(table["action"]) - set(ACTIONS):
-                raise ValueError(f"{self.path}: {action!r} is none of {', '.join(ACTIONS)}")
+            if unknown := sorted(set(table["action"]) - set(ACTIONS)):
+                raise ValueError(f"{self.path}: {unknown[0]!r} is none of {', '.join(ACTIONS)}")
             self._content, self._table = content, table
         return self._table
 
@@ -74,15 +72,5 @@ class Answers:
         new["time"] = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
         with self.lock:
             table = pd.concat([self.table(), new], ignore_index=True).fillna("")
-            self._content, self._table = save_table(table, self.path), table
-
-
-def save_table(table: pd.DataFrame, path: Path) -> bytes:
-    """Write a CSV for people, whole or not at all, and return its bytes.
-
-    >>> save_table(pd.DataFrame({"n": [1]}), getfixture("tmp_path") / "n.csv").decode("utf-8-sig")
-    'n\\r\\n1\\r\\n'
-    """
-    write_table(table, buffer := BytesIO())
-    write_atomically(path, buffer.getvalue())
-    return buffer.getvalue()
+            write_table(table, self.path)
+            self._content, self._table = self.path.read_bytes(), table

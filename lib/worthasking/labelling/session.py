@@ -15,7 +15,8 @@ from worthasking.labelling.keys import content_keys, id_keys
 from worthasking.parallel import progress
 from worthasking.pool import next_batch, stopping_advice
 from worthasking.tables import read_cells
-from worthasking.tables.examples import _spelling, find_column, prepare
+from worthasking.tables.examples import find_column, prepare
+from worthasking.tables.labels import NO_ANSWER, spelling
 
 SAMPLE = 20_000  # unlabelled rows looked at in a round, so that a large table is as quick
 
@@ -74,14 +75,7 @@ class Session:
         else:
             self.keys = content_keys(cells.drop(columns=self.label), self.examples.y.notna())
         self.declared = list(dict.fromkeys([*classes, *sorted(self.examples.y.dropna().unique())]))
-        stem = Path(re.sub(r"\.(gz|bz2|xz|zip)$", "", data.name)).stem
-        question = re.sub(r"\W", "_", self.label.casefold())[:60]
-        path = (
-            Path(answers).expanduser()
-            if answers
-            else data.parent / f"{stem}.{question}.answers.csv"
-        )
-        self.answers = Answers(path)
+        self.answers = Answers(Path(answers or _answers_beside(data, self.label)).expanduser())
         self.answers.table()  # refuses any other kind of file
         self.sheets: dict[bytes, pd.DataFrame] = {}  # each sheet read so far, by its content
 
@@ -97,7 +91,9 @@ class Session:
     def state(self) -> State:
         """Read the answers again, as another notebook may have added some."""
         standing = self.answers.standing()
-        labelled = {key: [x for x in lines if x.label] for key, lines in standing.items()}
+        labelled = {
+            key: [x for x in lines if self._names_class(x)] for key, lines in standing.items()
+        }
         meant = self._meanings(line.label for lines in labelled.values() for line in lines)
         rows = self.keys.get_indexer(pd.Index(list(standing), dtype="str"))
         in_file = self.examples.y.array.take(rows).to_numpy(object, na_value="")
@@ -109,12 +105,7 @@ class Session:
                 orphans += lines
             elif lines:
                 given = [Line(key, written, "answer", "the data file")] * bool(written) + lines
-                votes: dict[str, str] = {}
-                for line in given:  # a source may correct itself; to settle overrules the others
-                    votes = {} if line.action == "settle" else votes
-                    votes[line.source] = meant.get(line.label, line.label)
-                agreed = set(votes.values())
-                labels[row] = agreed.pop() if len(agreed) == 1 else None
+                labels[row] = _verdict(given, meant)
                 if len({meant.get(line.label, line.label) for line in given}) > 1:
                     conflicts[row] = "; ".join(f"{x.label} ({x.source})" for x in given)
             elif standing[key] and not written:
@@ -123,11 +114,15 @@ class Session:
         y.iloc[list(labels)] = pd.array(list(labels.values()), dtype="str")
         return State(y, conflicts, skipped, orphans, {a: b for a, b in meant.items() if a != b})
 
+    def _names_class(self, line: Line) -> bool:
+        """A question mark on a sheet is a skip, unless it is one of the declared classes."""
+        return line.label in self.declared or not re.fullmatch(f"|{NO_ANSWER}", line.label)
+
     def _meanings(self, labels: Iterable[str]) -> dict[str, str]:
         """The class that each answer means. Spreadsheets turn true into TRUE and 007 into 7."""
 
         def gist(label: str) -> str:  # in a label as short as a or Aa, the case may matter
-            return re.sub(r"^0+(?=\d+$)", "", _spelling(label) if len(label) > 2 else label)
+            return re.sub(r"^0+(?=\d+$)", "", spelling(label) if len(label) > 2 else label)
 
         usual: dict[str, str] = {}
         counts = Counter(labels)
@@ -173,6 +168,23 @@ class Session:
         for suffix, column in {"source": source, "confidence": confidence.round(3)}.items():
             table.insert(table.shape[1], f"{self.label}_{suffix}", column, allow_duplicates=True)
         return table
+
+
+def _answers_beside(data: Path, label: str) -> Path:
+    stem = Path(re.sub(r"\.(gz|bz2|xz|zip)$", "", data.name)).stem
+    question = re.sub(r"\W", "_", label.casefold())[:60]
+    return data.with_name(f"{stem}.{question}.answers.csv")
+
+
+def _verdict(lines: list[Line], meant: dict[str, str]) -> str | None:
+    """The label that all sources agree on. Each may correct itself; to settle overrules all."""
+    votes: dict[str, str] = {}
+    for line in lines:
+        if line.action == "settle":
+            votes.clear()
+        votes[line.source] = meant.get(line.label, line.label)
+    agreed = set(votes.values())
+    return agreed.pop() if len(agreed) == 1 else None
 
 
 def _predict(X: pd.DataFrame, y: pd.Series, seed: int) -> tuple[np.ndarray, np.ndarray]:

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from worthasking.labelling.answers import Line, save_table
+from worthasking.labelling.answers import Line
 from worthasking.labelling.keys import KEY
 from worthasking.labelling.session import Session, State
-from worthasking.tables import read_cells
+from worthasking.tables import read_cells, write_table
 from worthasking.tables.examples import find_column
 
 CONFLICTING = "conflicting answers"  # on a sheet with this column, an answer settles its row
@@ -45,7 +45,7 @@ def send_sheet(session: Session, size: int) -> Path | None:
         prefix = _prefix(session)
         numbers = re.findall(rf"{re.escape(prefix.name)}(\d+)", " ".join(names))
         path = prefix.with_name(f"{prefix.name}{1 + max(map(int, numbers), default=0)}.csv")
-        save_table(as_sheet(session, rows), path)
+        write_table(as_sheet(session, rows), path)
     return path
 
 
@@ -114,11 +114,12 @@ def _checked(session: Session, path: Path) -> pd.DataFrame:
         sheet = sheet.rename(columns={find_column(sheet, name, path.name): name})
     sheet["row_key"] = sheet["row_key"].str.lower()
     has_key, has_label = sheet["row_key"].str.fullmatch(KEY), sheet[session.label] != ""
-    for at in sheet.index[has_label & ~has_key]:
-        raise ValueError(f"{path.name}: row {at + 1} has a label, but its row_key was changed")
+    if (is_lost := has_label & ~has_key).any():
+        row = is_lost.idxmax() + 1
+        raise ValueError(f"{path.name}: row {row} has a label, but its row_key was changed")
     filled = sheet[has_label].drop_duplicates(["row_key", session.label])
-    for key in filled["row_key"][filled["row_key"].duplicated()]:
-        raise ValueError(f"{path.name} has {key} twice, with different labels: keep one")
+    if twice := filled["row_key"][filled["row_key"].duplicated()].tolist():
+        raise ValueError(f"{path.name} has {twice[0]} twice, with different labels: keep one")
     sheet = sheet[has_key].set_axis(session.keys.get_indexer(sheet["row_key"][has_key]))
     present = sheet[sheet.index >= 0]
     rows = session.shown.iloc[present.index]

@@ -46,7 +46,8 @@ def cautions(examples: Examples) -> str:
     if named := [f"{quote(row.column)} ({row.note})" for row in left_out.itertuples()]:
         sentences.append(f"Left out: {', '.join(named)}.")
     for note in columns.loc[columns["read as"] == "label", "note"]:
-        sentences += [f"Labels: {quote(note[:300])}."] * (";" in note)
+        if ";" in note:  # it says more than the number of classes
+            sentences.append(f"Labels: {quote(note[:300])}.")
     if examples.revealing:
         names = " and off ".join(map(quote, examples.revealing[:10]))
         sentences.append(

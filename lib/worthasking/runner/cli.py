@@ -32,7 +32,9 @@ def exit_with_message() -> Iterator[None]:
     try:
         yield
     except (ValueError, OSError) as error:
-        sys.exit(f"worthasking: {_printable(str(error))}")
+        file = getattr(error, "filename", None)
+        cause = f"{file}: {error.strerror}" if file and isinstance(error, OSError) else str(error)
+        sys.exit(f"worthasking: {_printable(cause)}")
     except KeyboardInterrupt:
         logging.getLogger("asyncio").disabled = True  # it would report the cell that was cut short
         print("\nworthasking: interrupted", file=sys.stderr)

@@ -137,6 +137,8 @@ def _find(name: str) -> Path:
             return path
     nearest = get_close_matches(name, names, n=1)
     hint = f"did you mean {nearest[0]}?" if nearest else "`worthasking list` shows them"
+    if Path(name).is_file():
+        hint = f"to read that file, write -p data {name}"
     raise ValueError(f"there is no notebook {name}: {hint}")
 
 

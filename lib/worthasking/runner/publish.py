@@ -21,9 +21,7 @@ from worthasking.runner.jobs import PAPERS, Notebook
 def publish(notebook: Notebook) -> None:
     """Run a notebook with its defaults. Unless that fails, replace its outputs and its figures."""
     job = notebook.job({})
-    if notebook.path.parent != NOTEBOOKS or any(
-        "injected-parameters" in cell["metadata"].get("tags", []) for cell in notebook.cells
-    ):
+    if notebook.path.parent != NOTEBOOKS or job.given:
         raise ValueError(f"{notebook.path} is a copy or an altered run: use `worthasking run`")
     (ROOT / "runs").mkdir(exist_ok=True)
     # On the same disk as figures/, so that a folder can be swapped in by renaming it.
@@ -58,11 +56,9 @@ def _with_outputs(source: str, executed: Any, folders: list[Path]) -> str:
             continue
         cell.update(execution_count=run.execution_count, outputs=[])
         for output in run.outputs:
-            for holder, key in [(output, "text")] + [
-                (output.data, kind) for kind in output.get("data", []) if kind.startswith("text/")
-            ]:
-                if key in holder:
-                    holder[key] = re.sub(varying, "", holder[key])
+            texts = output.get("data", output)
+            for key in [key for key in texts if key.startswith("text")]:
+                texts[key] = re.sub(varying, "", texts[key])
             if output.get("name") == "stdout" and cell.outputs and "name" in cell.outputs[-1]:
                 cell.outputs[-1].text += output.text  # where prints are split depends on timing
             elif output.get("name") != "stderr":

@@ -2,11 +2,9 @@
 
 import json
 import re
-import sys
 from collections import defaultdict
 from collections.abc import Generator, Mapping
 from contextlib import closing
-from io import BytesIO
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -62,8 +60,8 @@ def sweep(
     """Run what `folder` does not yet hold of a grid, and gather the tables of all its runs."""
     combinations = read_grid(grid)
     varied = list(combinations[0])
-    for name in given.keys() & varied:
-        raise ValueError(f"{name} is set both in {grid} and on the command line")
+    if twice := sorted(given.keys() & varied):
+        raise ValueError(f"{twice[0]} is set both in {grid} and on the command line")
     if any(p.annotation.startswith("NewFile") for p in notebook.parameters.values()):
         raise ValueError(f"{notebook.name} keeps files between runs, so it cannot be swept")
     checked = (notebook.job({**given, **combination}) for combination in combinations)
@@ -99,8 +97,7 @@ def sweep(
     tables = _gather(folder, jobs, varied, errors)
     records.save(folder, tables, folder / "sweep.json", {"notebook": notebook.name, "grid": varied})
     print(f"{len(missing) - len(errors)} run, {n_reused} already done, {len(errors)} failed.")
-    print(f"Saved in {folder}/: {', '.join(tables)}")
-    sys.stdout.flush()
+    print(f"Saved in {folder}/: {', '.join(tables)}", flush=True)
     if errors:
         failures = (f"\n  {folder / run}: {errors[run]}" for run in jobs if run in errors)
         raise ValueError(f"these runs failed, and are in no table:{''.join(failures)}")
@@ -138,24 +135,22 @@ def _gather(
     """Each table's rows from every run, after that run's parameters, and an index of the runs."""
     import pandas as pd
 
-    parts, index = defaultdict(list), []
+    values = {run: [_cell(job.given[name]) for name in varied] for run, job in jobs.items()}
+    parameters = pd.DataFrame.from_dict(values, orient="index", columns=varied)
+    parts: dict[str, dict[str, pd.DataFrame]] = defaultdict(dict)
     for run, job in jobs.items():
-        values = {name: _cell(job.given[name]) for name in varied}
-        index.append(values | {"run_folder": run, "run_error": errors.get(run, "")})
         for name in records.read_record(folder / run / job.name / "run.json")["files"]:
-            if name.endswith(".csv") and run not in errors:
-                content = (folder / run / name).read_bytes()
-                if content.strip():
-                    table = pd.read_csv(BytesIO(content), dtype=str, keep_default_na=False)
-                    parts[name.removeprefix(f"{job.name}/")].append((values, table))
+            path = folder / run / name
+            if name.endswith(".csv") and run not in errors and path.read_bytes().strip():
+                table = pd.read_csv(path, dtype=str, keep_default_na=False)
+                parts[name.removeprefix(f"{job.name}/")][run] = table
     tables = {}
-    for name, pairs in parts.items():
-        rows = pd.concat([table for _, table in pairs], ignore_index=True)
-        parameters = pd.DataFrame([values for values, _ in pairs])
-        parameters = parameters.loc[parameters.index.repeat([len(table) for _, table in pairs])]
-        parameters.columns = [f"parameter_{p}" if p in rows else p for p in varied]
-        tables[name] = pd.concat([parameters.reset_index(drop=True), rows], axis=1)
-    tables["sweep_runs.csv"] = pd.DataFrame(index)
+    for name, by_run in parts.items():
+        rows = pd.concat(by_run).droplevel(1)
+        renamed = {p: f"parameter_{p}" for p in varied if p in rows}
+        tables[name] = parameters.rename(columns=renamed).join(rows, how="right")
+    index = parameters.index
+    tables["sweep_runs.csv"] = parameters.assign(run_folder=index, run_error=index.map(errors))
     return {name: table.to_csv(index=False).encode() for name, table in tables.items()}
 
 

@@ -14,11 +14,13 @@ NUMBERS = {
 }
 UNIT = r" ?[%$€£¥]| [A-Za-zµμ°][A-Za-z/]{0,5}"
 MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-CLOCK = r"(,?[ T]\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[AaPp][Mm])? ?(Z|UTC|[+-]\d\d(:?\d\d)?)?)?"
+ZONE = r"Z|UTC|GMT|[A-Z]{1,3}[ESD]T|[+-]\d\d(:?\d\d)?"
+CLOCK = rf"(,?[ T]\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[AaPp][Mm])? ?({ZONE})?)?"
 YEAR_FIRST = r"\d{4}[-/.]\d\d?[-/.]\d\d?"
 YEAR_LAST = r"\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d\d[-.]\d\d[-.]\d\d"
-IN_WORDS = rf"(\d\d?[- ]{MONTH}[- ]|{MONTH} \d\d?,? )(\d{{4}}|\d\d)"
+IN_WORDS = rf"(\d\d?[-/ ]{MONTH}[-/ ]|{MONTH} \d\d?,? )(\d{{4}}|\d\d)"
 DATE = f"({YEAR_FIRST}|{YEAR_LAST}|{IN_WORDS}){CLOCK}"
+WEEKDAY = r"^(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? "
 UNCLEAR = {
     "number": "may have decimals or thousands. Write it as 1234 or 1.2340, or save it as .xlsx",
     "date": "could have its day or its month first. Write dates as 2024-01-31, or save as .xlsx",
@@ -26,7 +28,7 @@ UNCLEAR = {
 
 
 class _Unreadable(Exception):
-    """A value, and what is wrong with it."""
+    """The place of a value among the distinct ones, and what is wrong with it."""
 
 
 def parse_columns(cells: pd.DataFrame, habits: set[str] | None = None) -> pd.DataFrame:
@@ -51,7 +53,8 @@ def parse_columns(cells: pd.DataFrame, habits: set[str] | None = None) -> pd.Dat
         try:
             readings = _readings(values, np.bincount(codes, minlength=len(values)))
         except _Unreadable as error:
-            raise _fault(column, *error.args) from None
+            place, cause = error.args
+            raise _fault(column, values[place], cause) from None
         if len(readings) == 2:
             undecided.append((column, codes, values, readings))
         else:
@@ -87,17 +90,18 @@ def _readings(values: pd.Series, counts: np.ndarray) -> dict[str, pd.Series]:
     if len(text) <= 6 and text.str.lower().isin(["true", "false"]).all():
         truth = (text.str.lower() == "true").astype("boolean").reindex(values.index)
         return {"": truth if truth.hasnans else truth.astype(bool)}
-    is_date = text.str.fullmatch(DATE)
-    if _is_mostly(is_date, values, counts, "a date") and (dates := _dates(text)):
+    moments = _day_then_clock(text)
+    is_date = moments.str.fullmatch(DATE)
+    if _is_mostly(is_date, counts, "a date") and (dates := _dates(moments)):
         return {habit: reading.reindex(values.index) for habit, reading in dates.items()}
     if not text.str.fullmatch(CODE).any():
         is_plain = text.str.fullmatch(PLAIN).all()
         text = text if is_plain else _without_ornaments(text)
         fits = {mark: text.str.fullmatch(pattern) for mark, (pattern, _) in NUMBERS.items()}
-        if _is_mostly(fits["."] | fits[","], values, counts, "a number"):
+        if _is_mostly(fits["."] | fits[","], counts, "a number"):
             marks = [mark for mark in fits if fits[mark].all()]
             if not marks:
-                odd = min((values[fit.index[~fit]] for fit in fits.values()), key=len).iloc[0]
+                odd = min((fit.index[~fit] for fit in fits.values()), key=len)[0]
                 raise _Unreadable(odd, "has another decimal mark than the rest. Use one throughout")
             if not text.str.contains("[.,]").any():
                 return {"": _numbers(text, ".", values.index)}
@@ -105,12 +109,12 @@ def _readings(values: pd.Series, counts: np.ndarray) -> dict[str, pd.Series]:
     return {"": values.mask(values == "")}
 
 
-def _is_mostly(fits: pd.Series, values: pd.Series, counts: np.ndarray, kind: str) -> bool:
+def _is_mostly(fits: pd.Series, counts: np.ndarray, kind: str) -> bool:
     """Whether all values fit. A few slips among many that do must not turn them into text."""
     odd = fits.index[~fits]
     allowed = counts[fits.index].sum() * (0.02 if len(odd) <= 5 else 0.005)
     if 0 < counts[odd].sum() <= max(1, allowed) and fits.sum() > 10:
-        raise _Unreadable(values[odd[0]], f"is not {kind}, as the rest are. Correct or empty it")
+        raise _Unreadable(odd[0], f"is not {kind}, as the rest are. Correct or empty it")
     return odd.empty
 
 
@@ -138,6 +142,14 @@ def _whole(column: pd.Series) -> np.ndarray:
     return numbers.astype("int64") if is_whole else numbers
 
 
+def _day_then_clock(text: pd.Series) -> pd.Series:
+    """Dates as mail and logs write them, without the weekday or "at", and with the clock last."""
+    if not text.head(20).str.match(rf"{WEEKDAY}|.{{6,20}} at \d").any():
+        return text
+    text = text.str.replace(WEEKDAY, "", regex=True).str.replace(" at ", " ")
+    return text.str.replace(r"^(\w+) +(\d\d?)( \d\d:.*)( \d{4})$", r"\1 \2\4\3", regex=True)
+
+
 def _dates(text: pd.Series) -> dict[str, pd.Series]:
     """Dates by the local clock. There is no reading if they only look like dates."""
     day = text.str.replace(f"{CLOCK}$", "", regex=True)
@@ -160,6 +172,6 @@ def _dates(text: pd.Series) -> dict[str, pd.Series]:
         if dates.isna().mean() > 0.2:
             return {}
         if dates.hasnans:
-            raise _Unreadable(text[dates.isna().idxmax()], "is not a date. Correct or empty it")
+            raise _Unreadable(dates.isna().idxmax(), "is not a date. Correct or empty it")
         readings[habit] = dates.dt.as_unit("us")
     return readings

@@ -1,7 +1,5 @@
-"""From a user's cells to what a classifier learns from: usable columns, and clean labels."""
+"""From a user's cells to what a classifier learns from: usable columns, and labels."""
 
-import re
-import unicodedata
 from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -11,10 +9,10 @@ import pandas as pd
 
 from worthasking.features import column_kinds, numbers, require_columns
 from worthasking.paths import DATA
-from worthasking.tables.columns import MISSING, PLAIN, parse_columns
+from worthasking.tables.columns import MISSING, parse_columns
 from worthasking.tables.files import read_cells
+from worthasking.tables.labels import clean_labels, spelling
 
-MAX_CLASSES = 1_000
 EXAMPLE_FILE, EXAMPLE_LABEL = DATA / "credit_data.csv", "Status"
 
 
@@ -82,14 +80,8 @@ def find_column(cells: pd.DataFrame, name: str | None, parameter: str) -> str:
 
 
 def _same_name(cells: pd.DataFrame, name: str) -> str:
-    alike = [] if name in cells else [c for c in cells if _spelling(c) == _spelling(name)]
+    alike = [] if name in cells else [c for c in cells if spelling(c) == spelling(name)]
     return alike[0] if len(alike) == 1 else name
-
-
-def _spelling(text: str) -> str:
-    """What stays of a word without its letter case, its spacing and a closing point or `.0`."""
-    words = unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split()
-    return re.sub(r"(?<=\d)\.0+$|(?<=\w)\.$", "", " ".join(words))
 
 
 def prepare(cells: pd.DataFrame, label: str | None, leave_out: Sequence[str] = ()) -> Examples:
@@ -109,7 +101,8 @@ def prepare(cells: pd.DataFrame, label: str | None, leave_out: Sequence[str] = (
     if label is not None:
         label = find_column(cells, label, "label")
         y, remarks = clean_labels(cells[label].reset_index(drop=True))
-        remarks += ["spaces around labels dropped"] * (label in cells.attrs.get("padded", []))
+        if label in cells.attrs.get("padded", []):
+            remarks.append("spaces around labels dropped")
         report[label] = "label", "; ".join([f"{y.nunique():,} classes", *remarks])
     habits: set[str] = set()
     X = parse_columns(cells.drop(columns=list(report)), habits)
@@ -125,7 +118,8 @@ def prepare(cells: pd.DataFrame, label: str | None, leave_out: Sequence[str] = (
             report[name] = "left out", "a copy of the label"
         else:
             report[name] = kind, "gives the label away" if leak else _describe(column, kind)
-            revealing += [name] * bool(leak)
+            if leak:
+                revealing.append(name)
             if kind == "number":
                 usable[name] = numbers(column.set_axis(column.index + 1))
             else:
@@ -138,49 +132,6 @@ def prepare(cells: pd.DataFrame, label: str | None, leave_out: Sequence[str] = (
     rows = [(name, report[name][0], empty[name], report[name][1]) for name in cells]
     columns = pd.DataFrame(rows, columns=["column", "read as", "empty", "note"])
     return Examples(X, y, columns, revealing, habits)
-
-
-def clean_labels(written: pd.Series) -> tuple[pd.Series, list[str]]:
-    """Labels as written, with the rare spellings of a class merged into it, and what was done.
-
-    >>> clean_labels(pd.Series(["spam"] * 9 + ["Spam", "a", "A"]))[1]
-    ["'Spam' (1) counted as 'spam'"]
-    """
-    counts = written[written != ""].value_counts()
-    is_marker, is_number = counts.index.str.fullmatch(MISSING), _are_numbers(counts.index)
-    remarks = []
-    if is_number.any() and (is_number | is_marker).all():  # among numbers, NA is no class
-        remarks += [f"{marker!r} counted as empty" for marker in counts.index[is_marker]]
-        counts = counts[is_number]
-        _refuse_measurements(written.name, counts)
-    if len(counts) > min(MAX_CLASSES, max(30, 0.7 * counts.sum())):
-        raise ValueError(
-            f"label: column {written.name!r} has {len(counts):,} different values in "
-            f"{counts.sum():,} rows. Classes must recur, and number at most {MAX_CLASSES:,}"
-        )
-    usual: dict[str, str] = {}
-    meant = {}
-    for spelt, count in counts.items():  # the commonest first
-        main = usual.setdefault(_spelling(spelt), spelt)
-        # In short labels, such as a and A or Aa and AA, letter case often has a meaning.
-        is_slip = count * (10 if len(spelt) <= 2 else 3) <= counts[main]
-        meant[spelt] = main if is_slip else spelt
-        remarks += [f"{spelt!r} ({count:,}) counted as {main!r}"] * int(is_slip)
-    return written.map(meant).astype("str"), remarks
-
-
-def _are_numbers(values: pd.Index) -> np.ndarray:
-    is_code = values.str.match(r"0\d")
-    return values.str.replace("[,%$€£ ]", "", regex=True).str.fullmatch(PLAIN) & ~is_code
-
-
-def _refuse_measurements(name: object, counts: pd.Series) -> None:
-    has_decimals = counts.index.str.contains(r"[.,]\d*[1-9]").any()
-    if len(counts) > (10 if has_decimals else 20) and counts.min() < 5:
-        raise ValueError(
-            f"label: column {name!r} holds measurements ({len(counts):,} different numbers), not "
-            "classes. Cut it into bands; or, if these are class codes, put a letter before each"
-        )
 
 
 def _leak(column: pd.Series, classes: np.ndarray) -> str | None:

@@ -15,18 +15,19 @@ from zipfile import BadZipFile, ZipFile
 
 import chardet
 import clevercsv
-import numpy as np
 import pandas as pd
+
+from worthasking.files import write_atomically
+from worthasking.tables.layout import HEAD, find_table
 
 MAX_BYTES = 500_000_000  # after unpacking
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 10_000
 MAX_CELLS = 200_000_000
-HEAD = 50  # the header is among this many first rows
+# With more code pages on offer, a file with a few accents is often taken for the wrong one.
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 FORMULA = r"'*[=+\-@\t\r]"  # a spreadsheet evaluates what starts so, unless an apostrophe leads
-TOTAL = r"(?i)((grand )?totals?|sum|summe|gesamt|totale|totaal):?"
 
 
 def read_cells(path: str | Path) -> pd.DataFrame:
@@ -42,7 +43,10 @@ def read_cells(path: str | Path) -> pd.DataFrame:
     path = Path(path).expanduser()
     try:
         grid, separator = _read_grid(*_unpack(path))
-        cells = _find_table(grid)
+        _check_size(n_rows=len(grid) - 1, n_columns=grid.shape[1])
+        widths = grid.notna().sum(axis=1)
+        grid = _tidy(grid)
+        cells = find_table(grid, widths)
     except OSError as error:
         raise ValueError(f"cannot read {path}: {error.strerror or error}") from None
     except (ValueError, EOFError, BadZipFile, csv.Error, lzma.LZMAError, zlib.error) as error:
@@ -51,13 +55,13 @@ def read_cells(path: str | Path) -> pd.DataFrame:
     return cells
 
 
-def write_table(table: pd.DataFrame, path: Any) -> None:
-    """Write a CSV for people, to a path or a binary file, that `read_table` reads back.
+def write_table(table: pd.DataFrame, path: str | Path) -> None:
+    """Write a CSV for people, whole or not at all, that `read_table` reads back.
 
     Text that a spreadsheet would take for a formula gets a leading apostrophe.
 
-    >>> write_table(pd.DataFrame({"note": ["=1+1", "-2"]}), file := BytesIO())
-    >>> file.getvalue().decode("utf-8-sig").split()
+    >>> write_table(pd.DataFrame({"note": ["=1+1", "-2"]}), path := getfixture("tmp_path") / "t")
+    >>> path.read_text("utf-8-sig").split()
     ['note', "'=1+1", '-2']
     """
 
@@ -70,7 +74,9 @@ def write_table(table: pd.DataFrame, path: Any) -> None:
 
     safe = pd.DataFrame({at: protect(column) for at, (_, column) in enumerate(table.items())})
     header = protect(pd.Series(table.columns, dtype=object)).tolist()
-    safe.to_csv(path, header=header, index=False, encoding="utf-8-sig", lineterminator="\r\n")
+    file = BytesIO()
+    safe.to_csv(file, header=header, index=False, encoding="utf-8-sig", lineterminator="\r\n")
+    write_atomically(Path(path).expanduser(), file.getvalue())
 
 
 def _check_size(n_bytes: int = 0, n_rows: int = 0, n_columns: int = 0) -> None:
@@ -107,16 +113,26 @@ def _read_grid(content: bytes, suffix: str) -> tuple[pd.DataFrame, str]:
         return _read_workbook(content), ""
     if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
         return _as_grid(_read_parquet(content)), ""
-    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)
-    if found["encoding"] is None:
-        raise ValueError("it is no table in UTF-8, UTF-16 or Windows-1252; save it as CSV UTF-8")
-    text = content.decode(found["encoding"]).replace("\0", "")
-    if suffix in (".json", ".jsonl", ".ndjson"):
-        lines = (json.loads(line) for line in text.split("\n") if line.strip())
-        return _as_grid(
-            pd.DataFrame(json.loads(text) if suffix == ".json" else lines, dtype=object)
-        ), ""
+    text = _decode(content)
+    if suffix == ".json":
+        return _as_grid(pd.DataFrame(json.loads(text), dtype=object)), ""
+    if suffix in (".jsonl", ".ndjson"):
+        records = [json.loads(line) for line in text.split("\n") if line.strip()]
+        return _as_grid(pd.DataFrame(records, dtype=object)), ""
     return _read_delimited(text)
+
+
+def _decode(content: bytes) -> str:
+    encoding = chardet.detect(
+        content,
+        max_bytes=len(content) + 1,
+        compat_names=False,
+        include_encodings=ENCODINGS,
+        no_match_encoding=None,
+    )["encoding"]
+    if not encoding:
+        raise ValueError("it is no table in UTF-8, UTF-16 or Windows-1252; save it as CSV UTF-8")
+    return content.decode(encoding).replace("\0", "")
 
 
 def _read_workbook(content: bytes) -> pd.DataFrame:
@@ -199,86 +215,16 @@ def _from_rows(rows: list[tuple[str, ...]]) -> pd.DataFrame:
     return pd.DataFrame(dict(enumerate(zip_longest(*rows))), range(len(rows)), dtype="str")
 
 
-def _tidy(column: pd.Series) -> pd.Series:
-    text = column.fillna("").str.strip()
-    if not text.str.isascii().all():
-        text = text.str.normalize("NFC")
-    if text.str.startswith("'").any():
-        text = text.str.replace(f"^'({FORMULA})", r"\1", regex=True)
-    return text
-
-
-def _find_table(grid: pd.DataFrame) -> pd.DataFrame:
-    """The named columns of a grid, without what people put above, between and below the rows."""
-    _check_size(n_rows=len(grid) - 1, n_columns=grid.shape[1])
-    padded = [at for at, column in grid.items() if column.str.endswith(" ").any()]
-    widths = grid.notna().sum(axis=1)
-    grid = pd.DataFrame({at: _tidy(column) for at, column in grid.items()})
-    filled = (grid != "").to_numpy(bool)
-    grid = grid.loc[filled.any(axis=1), filled.any(axis=0)]
-    if grid.empty:
-        raise ValueError("it is empty")
-    at = _header_row(grid.head(HEAD))
-    header, cells = grid.iloc[at], grid.iloc[at + 1 :]
-    cells = _data_rows(cells, header, widths)
-    widths, n_names = widths[cells.index], widths[header.name]
-    is_long = (cells.loc[:, n_names:] != "").any(axis=1)
-    is_short = widths < n_names - 1
-    if is_long.any() and (widths == n_names + 1).all():
-        header = header.shift(1, fill_value="")  # R gives its row names no heading
-    elif is_long.any():
-        fault = f"row {is_long.idxmax() + 1} has more cells than the header"
-        raise ValueError(f"{fault}. Put quotation marks around a cell that holds the separator")
-    elif 0 < is_short.mean() < 0.05:
-        fault = f"row {is_short.idxmax() + 1} has fewer cells than the others"
-        raise ValueError(f"{fault}. It may be cut off, or hold a line break that needs quoting")
-    is_number = _are_numbers(header.to_numpy())
-    words = header[~is_number & (header != "")]
-    if is_number.any() and (cells[words.index].head(HEAD) == words).any(axis=None):
-        raise ValueError("it has no header. Add a first row that names the columns")
-    names = pd.Series({at: name or f"Unnamed: {at}" for at, name in header.items()})
-    if names.duplicated().any():
-        twice = names[names.duplicated()].iloc[0]
-        raise ValueError(
-            f"two columns are called {twice!r}; give each its own name in the first row"
-        )
-    cells = cells.set_axis(names.tolist(), axis=1).reset_index(drop=True)
-    cells.attrs["padded"] = [names[at] for at in padded if at in names]
-    return cells
-
-
-def _header_row(head: pd.DataFrame) -> int:
-    """The first row that is as full as the table's rows are. Titles and notes are shorter."""
-    cells = head.to_numpy()
-    filled = (cells != "").sum(axis=1)
-    is_note = head.iloc[:, 0].str.endswith(":").to_numpy() & (filled == 2)
-    usual = max(np.median(filled[len(filled) // 2 :]), min(2, filled.max()))
-    at = int(((filled >= usual) & ~is_note).argmax())
-    # A header may leave some columns unnamed, and the first full row is then one of data.
-    above = filled[at - 1] if head.index[at] - 1 in head.index and not is_note[at - 1] else 0
-    if above < max(2, filled[at] / 2):
-        return at
-    if _are_numbers(cells[at : at + 2]).any():
-        return at - int(_are_numbers(cells[at]).any())
-    return at - int(above >= filled[at] - 1)
-
-
-def _are_numbers(cells: np.ndarray) -> np.ndarray:
-    return pd.Series(cells.ravel(), dtype="str").str.fullmatch(r"-?\d[\d.,]*").to_numpy()
-
-
-def _data_rows(cells: pd.DataFrame, header: pd.Series, widths: pd.Series) -> pd.DataFrame:
-    """Drop the headers that joined files repeat, and the notes and totals at the end."""
-    alike = cells[cells.iloc[:, 0] == header.iloc[0]]
-    cells = cells.drop(alike.index[(alike.to_numpy() == header.to_numpy()).all(axis=1)])
-    end = cells.tail(HEAD)
-    is_lone = (end.iloc[:, 1:] == "").all(axis=1) & end.iloc[:, 0].str.contains(r"\w\W+\w")
-    is_apart = (end.index.diff() > 1) | (widths[end.index] == 1)
-    is_note = (is_lone[::-1].cummin()[::-1] & is_apart).cummax() & (len(header) > 2)
-    cells = cells.iloc[: len(cells) - is_note.sum()]
-    if len(cells) > 2:
-        words = cells.iloc[-1][lambda last: last.str.contains("[A-Za-z]{2}")]
-        is_total = len(words) == 1 and re.fullmatch(TOTAL, words.iloc[0])
-        if is_total and (cells[words.index[0]] == words.iloc[0]).sum() == 1:
-            return cells.iloc[:-1]
-    return cells
+def _tidy(grid: pd.DataFrame) -> pd.DataFrame:
+    """The cells without spaces around them, and without the apostrophe that guards a formula."""
+    columns = {}
+    for at, column in grid.items():
+        text = column.fillna("").str.strip()
+        if not text.str.isascii().all():
+            text = text.str.normalize("NFC")
+        if text.str.startswith("'").any():
+            text = text.str.replace(f"^'({FORMULA})", r"\1", regex=True)
+        columns[at] = text
+    tidy = pd.DataFrame(columns)
+    tidy.attrs["padded"] = [at for at, column in grid.items() if column.str.endswith(" ").any()]
+    return tidy
