@@ -12,6 +12,7 @@ from worthasking.plots.style import BLACK, BLUE, COLOURS, GREY, ORANGE, RED, pan
 
 MOODS = {"calm": (BLUE, "o"), "angry": (ORANGE, "^")}
 PLANE = {"xlabel": "Pitch (standardised)", "ylabel": "Loudness (standardised)"}
+SHADES = LinearSegmentedColormap.from_list("utility", ["#E4E4E4", "#B0B0B0", BLACK])
 
 
 def _facets(
@@ -19,6 +20,8 @@ def _facets(
 ) -> tuple[Figure, Iterator[tuple[Any, pd.DataFrame]]]:
     """A figure with a titled panel for each value of `by`, at most `most` side by side."""
     groups = dict(iter(table.groupby(by, sort=False)))
+    if len(groups) == 1:
+        size = (6.6, 4.6)
     figure, axes = panels(ceil(len(groups) / most), min(len(groups), most), size, **options)
     for ax in axes[len(groups) :]:
         ax.remove()
@@ -28,11 +31,15 @@ def _facets(
 
 
 def _legend(figure: Figure) -> Figure:
+    """One legend for all panels, and a y label only for the first of each row."""
     entries: dict[str, Any] = {}
     for ax in figure.axes:
+        if (place := ax.get_subplotspec()) and not place.is_first_col():
+            ax.set_ylabel("")
         handles, labels = ax.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-    figure.legend([*entries.values()], [*entries], loc="outside lower center", ncols=6)
+    columns = int(figure.get_figwidth() / 1.4)
+    figure.legend([*entries.values()], [*entries], loc="outside lower center", ncols=columns)
     return figure
 
 
@@ -70,19 +77,19 @@ def plot_picks(calls: pd.DataFrame, most: int = 3) -> Figure:
     >>> plot_picks(calls.assign(picked=[False, True])).axes[0].get_title()
     'risk'
     """
-    figure, facets = _facets(calls, "panel", most, (3.6, 3.3), sharex=True, sharey=True)
+    figure, facets = _facets(calls, "panel", most, (3.6, 3.3), sharey=True)
     for ax, rows in facets:
         free, picked = rows[rows["label"].isna()], rows[rows["picked"]]
         if "utility" in rows:
-            rank = free["utility"].rank(pct=True)
-            dots = ax.scatter(free["x"], free["y"], 16, rank, cmap="viridis_r", vmin=0, vmax=1)
+            rank = 100 * free["utility"].rank(pct=True)
+            dots = ax.scatter(free["x"], free["y"], 14, rank, cmap=SHADES, vmin=0, vmax=100)
         else:
             ax.scatter(free["x"], free["y"], 10, GREY, alpha=0.45, lw=0, label="unlabelled")
         _draw_labelled(ax, rows)
         if len(picked):
             ax.scatter(picked["x"], picked["y"], 110, "none", ec=RED, lw=1.8, label="next batch")
     if "utility" in calls:
-        figure.colorbar(dots, ax=figure.axes, label="Rank by utility (1 is best)", shrink=0.6)
+        figure.colorbar(dots, ax=figure.axes, label="Utility (percentile)", shrink=0.6)
     return _legend(figure)
 
 
@@ -93,20 +100,19 @@ def plot_curves(curves: pd.DataFrame, title: str) -> Figure:
     >>> plot_curves(curves.assign(strategy="risk"), "Iris").axes[0].get_title()
     'n = 1'
     """
-    figure, facets = _facets(curves, "batch_size", 2, (5.0, 3.3), sharey=True)
+    figure, facets = _facets(curves, "batch_size", 2, (5.0, 3.7), sharey=True)
     for ax, panel in facets:
         for place, (name, runs) in enumerate(panel.groupby("strategy", sort=False)):
             auc = runs.groupby("n_labels")["auc"].agg(["mean", "std"])
             style = {"color": COLOURS.get(name), "lw": 1.5}
             ax.plot(auc["mean"], label=name, **style)
             step = max(len(auc) // 6, 1)  # the strategies take turns, so that bars do not overlap
-            bars = auc.iloc[place * step // 5 :: step]
+            bars = auc.iloc[1 + place * step // 5 :: step]
             beside = bars.index + (place - 2) * auc.index.max() / 150 * (step < 5)
             ax.errorbar(beside, bars["mean"], 2 * bars["std"], fmt="none", alpha=0.45, **style)
         ax.axhline(panel["full_auc"].mean(), color=BLACK, ls=":", lw=1, label="whole pool")
+        ax.plot([], [], "|", color=GREY, markersize=12, label="± 2 deviations")
         ax.set(xlabel="Labels bought", ylabel="Test AUC")
-    lowest = curves.groupby("n_labels")["auc"].mean().min()
-    ax.set_ylim(lowest - 0.02, min(curves["full_auc"].mean() + 0.09, 1.02))
     figure.suptitle(title)
     return _legend(figure)
 
@@ -116,7 +122,8 @@ def plot_series(
 ) -> Figure:
     """y against a logarithmic x, with a panel for each `dataset` and a line for each `strategy`.
 
-    The columns y_low and y_high, if there, give a band. A row without x gives a dashed level.
+    The columns y_low and y_high, if there, give a band. `level` is the y of random sampling, and a
+    row without x holds the y of a purchase plan.
 
     >>> table = pd.DataFrame({"dataset": "iris", "strategy": "risk", "n": [1, 8], "gain": 0.1})
     >>> plot_series(table, "n", "gain", ("Batch size", "Gain")).axes[0].get_xlabel()
@@ -133,8 +140,11 @@ def plot_series(
             for value in rows.loc[rows[x].isna(), y]:
                 ax.axhline(value, color=drawn.get_color(), ls="--", lw=1.2)
         if level is not None:
-            ax.axhline(level, color=GREY, lw=1)
-        ax.set_xscale("log", base=4 if panel[x].max() > 64 * panel[x].min() else 2)
+            ax.axhline(level, color=GREY, lw=1, label="random")
+        if panel[x].isna().any():
+            ax.plot([], [], "--", color=GREY, label="the plan, at that cost")
+        ax.set_xscale("log", base=4 if panel[x].max() > 32 * panel[x].min() else 2)
+        ax.minorticks_off()
         ax.xaxis.set_major_formatter("{x:g}")
         ax.set(xlabel=labels[0], ylabel=labels[1])
     return _legend(figure)
@@ -150,9 +160,10 @@ def plot_stops(curves: pd.DataFrame, stops: pd.DataFrame, tolerance: float = 0.0
     figure, facets = _facets(curves, "dataset", 3, (3.6, 2.7), sharey=True)
     for ax, panel in facets:
         for _, curve in panel.groupby("split"):
-            ax.plot(curve["n_labels"], curve["auc"] - curve["full_auc"], c=GREY, lw=0.6, alpha=0.5)
+            lead = curve["auc"] - curve["full_auc"]
+            ax.plot(curve["n_labels"], lead, c=GREY, lw=0.6, alpha=0.5, label="one split")
         ends = stops[stops["dataset"] == panel["dataset"].iloc[0]]
         ax.plot(ends["n_labels"], ends["auc"] - ends["full_auc"], "o", c=RED, ms=4, label="stop")
         ax.axhline(-tolerance, color=BLACK, ls=":", label=f"{tolerance:g} below the whole pool")
-        ax.set(xlabel="Labels bought", ylabel="AUC less the whole pool's", ylim=(-0.06, 0.03))
+        ax.set(xlabel="Labels bought", ylabel="AUC − full-pool AUC", ylim=(-0.06, 0.03))
     return _legend(figure)

@@ -19,6 +19,7 @@ LABELS = {
     "n_rows": "Rows since training",
 }
 MARKERS = "osD^vP"
+WITH_COMMAS = "{x:,.10g}"
 
 
 def plot_lines(
@@ -37,7 +38,8 @@ def plot_lines(
         for mark in marks:
             ax.axvline(mark, color=BLACK, linestyle=":", linewidth=1)
         ax.set(xlabel=LABELS.get(x, x), ylabel=LABELS.get(y, y))
-        ax.locator_params("x", nbins=5)
+        ax.locator_params("x", nbins=4)
+        ax.xaxis.set_major_formatter(WITH_COMMAS)
     figure.legend(handles=axes[0].lines[: table[by].nunique()], loc="outside upper center", ncols=6)
     return figure
 
@@ -61,11 +63,11 @@ def plot_threshold(
     right.plot(best["threshold"], best["emic"], "o", color=BLUE, label="best threshold")
     right.set(xlabel=LABELS["threshold"], ylabel="EMIC", title="What each threshold would score")
     right.set_ylim(best["emic"] - 0.1, best["emic"] + 0.02)
-    figure.legend(loc="outside lower center", ncols=3)
-    figure.suptitle(title)
     left.axvspan(min(threshold, rows["confidence"].min()), threshold, color=GREY, alpha=0.25, lw=0)
-    for ax in (left, right):
-        ax.axvline(threshold, color=BLACK, linestyle="--")
+    left.axvline(threshold, color=BLACK, linestyle="--")
+    right.axvline(threshold, color=BLACK, linestyle="--", label="threshold in use")
+    figure.legend(loc="outside lower center", ncols=4)
+    figure.suptitle(title)
     return figure
 
 
@@ -84,6 +86,7 @@ def plot_trade_off(curves: pd.DataFrame) -> Figure:
             ax.plot(best["interactivity"], best[measure], "o", color=line.get_color(), zorder=3)
             ax.set(xlabel=LABELS["interactivity"], ylabel=LABELS[measure])
     left.plot(curve["interactivity"], curve["accuracy"], color=GREY)
+    right.plot([], [], "o", color=GREY, label="best threshold for that β")
     figure.legend(loc="outside upper center", ncols=6)
     return figure
 
@@ -102,6 +105,8 @@ def plot_concepts(samples: Mapping[str, pd.DataFrame]) -> Figure:
         colours = to_rgba_array(PALETTE)[sample[label]]
         ax.scatter(sample[x], sample[y], 7, colours, linewidths=0, rasterized=True)
         ax.set(xlabel=x, ylabel=y, title=title)
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.set_major_formatter(WITH_COMMAS)
     classes = np.unique(np.concatenate([sample.iloc[:, 2] for sample in samples.values()]))
     keys = [Patch(color=PALETTE[c], label=f"class {c}") for c in classes]
     figure.legend(handles=keys, loc="outside upper center", ncols=6)

@@ -47,6 +47,7 @@ def use_style() -> None:
             "grid.color": "#EBEBEB",
             "legend.frameon": False,
             "figure.dpi": 100,
+            "figure.constrained_layout.hspace": 0.07,
             "text.parse_math": False,  # a class called "$5 to $10" is not a formula
         }
     )
