@@ -1,8 +1,8 @@
-"""The default strategy, the purchase plan and the stopping rule on sixteen tables.
+"""The default strategy, the purchase plan and the stopping rule on 34 tables.
 
     python -m benchmarks.pool_quality [PART ...] [--splits N]
 
-The parts are the names in `PARTS`. All of them take about 40 minutes of CPU time.
+The parts are the names in `PARTS`. All of them take about an hour of CPU time.
 """
 
 import argparse
@@ -133,7 +133,7 @@ def others(n_splits: int) -> pd.DataFrame:
 
 
 def models(n_splits: int) -> pd.DataFrame:
-    """Area × 100 gained on random for other classifiers, n = 16, on a tenth of the splits."""
+    """Area gained on random for other classifiers, n = 16, on a tenth of the splits."""
     scorers = {
         "logistic": LogisticRegression(),
         "forest": RandomForestClassifier(20, random_state=0),
@@ -151,7 +151,7 @@ def models(n_splits: int) -> pd.DataFrame:
     gains = table.query("strategy == 'default'").pivot_table(
         "area_gain", "table", "model", sort=False
     )
-    return with_means(100 * gains)
+    return with_means(gains)
 
 
 def plan(n_splits: int) -> pd.DataFrame:
@@ -212,7 +212,7 @@ def stopping_large(n_splits: int) -> pd.DataFrame:
 
 
 def preselection(n_splits: int) -> pd.DataFrame:
-    """Area × 100 gained on random by 194 labels from 3,000 rows, on a fifth of the splits."""
+    """Area gained on random by 194 labels from 3,000 rows, on a fifth of the splits."""
     names, sizes = ("credit", "hpc", "spam", "churn"), (100, 300, 1_000, 3_000)
 
     def curves(name: str, seed: int) -> pd.DataFrame:
@@ -224,7 +224,7 @@ def preselection(n_splits: int) -> pd.DataFrame:
     gains = table.query("strategy != 'random'").pivot_table(
         "area_gain", "table", "strategy", sort=False
     )
-    return 100 * pd.concat([gains, gains.mean().to_frame("mean").T])
+    return pd.concat([gains, gains.mean().to_frame("mean").T])
 
 
 PARTS = {
@@ -237,7 +237,7 @@ def main(parts: Any = tuple(PARTS), n_splits: int = 100) -> None:
     """Print a table for each part."""
     for name in parts:
         print(f"\n{name}: {PARTS[name].__doc__}")
-        print(PARTS[name](n_splits).round(3).to_string(), flush=True)
+        print(PARTS[name](n_splits).round(4).to_string(), flush=True)
 
 
 if __name__ == "__main__":

@@ -5,8 +5,8 @@ from scipy.special import softmax
 from skactiveml.classifier import ParzenWindowClassifier
 from skactiveml.pool import MonteCarloEER
 
-from worthasking.pool import STRATEGIES, ParzenWindow, Pool, risk
-from worthasking.pool.greedy import STEERING, guide, typical_distance
+from worthasking.pool import STRATEGIES, ParzenWindow, Pool, next_batch, risk
+from worthasking.pool.greedy import ENOUGH_LABELS, STEERING, guide, typical_distance, without_hubs
 
 
 def make_pool(sigma, n_rows=25, n_labels=6, seed=0):
@@ -65,7 +65,8 @@ def test_uncertainty_on_a_large_pool_has_the_exact_leaders(sigma):
 
 def test_the_default_equals_its_formula():
     pool = make_pool(None, n_rows=100, n_labels=40)
-    squares = cdist(pool.X, pool.X, "sqeuclidean") / typical_distance(pool.X) ** 2
+    rows = without_hubs(pool.X)
+    squares = cdist(rows, rows, "sqeuclidean") / typical_distance(rows) ** 2
     cover, known = 1 / (1 + squares / (2 * 0.25**2)), pool.labelled
     labels, guess = np.eye(3)[pool.codes[known]], guide(pool.X, known, np.eye(3)[pool.codes[known]])
     powers = np.where(np.eye(100), -np.inf, -squares / (2 * 0.2**2))
@@ -74,17 +75,25 @@ def test_the_default_equals_its_formula():
         after = softmax(powers[:, [*known, c]], axis=1) @ np.vstack([labels, guess[c]])
         steering = ((after - window) * (guess - window)).sum()
         gain = np.maximum(cover[c] - cover[known].max(axis=0), 0).sum()
-        expected.append(gain + STEERING * (40 / 80) ** 2 * steering)
+        expected.append(gain + STEERING * (40 / ENOUGH_LABELS) ** 2 * steering)
     np.testing.assert_allclose(next(STRATEGIES["default"](pool)), expected, atol=1e-3)
 
 
 def test_lazy_coverage_picks_what_a_full_search_picks():
     pool = make_pool(None, n_rows=700, n_labels=3)
-    width = typical_distance(pool.X) / 4
-    kernel = 1 / (1 + cdist(pool.X, pool.X, "sqeuclidean") / (2 * width**2))
+    rows = without_hubs(pool.X[np.roll(np.arange(700), -3)])  # in the strategy's own order
+    width, rows = typical_distance(rows) / 4, np.roll(rows, 3, axis=0)
+    kernel = 1 / (1 + cdist(rows, rows, "sqeuclidean") / (2 * width**2))
     covered, steps, picked = kernel[:3].max(axis=0), STRATEGIES["coverage"](pool), None
     for _ in range(20):
         picked = int(steps.send(picked).argmax())
         gains = np.maximum(kernel[3:] - covered, 0).sum(axis=1)
         assert gains[picked] == pytest.approx(gains.max(), rel=0.01)
         covered = np.maximum(covered, kernel[3 + picked])
+
+
+def test_in_many_dimensions_the_default_also_buys_rows_on_the_rim():
+    X = np.random.default_rng(0).normal(size=(1_000, 30))
+    radii = np.linalg.norm(X, axis=1)
+    bought = next_batch(X, [None] * len(X), 100)
+    assert 0.35 < (radii[bought] > np.median(radii)).mean() < 0.65

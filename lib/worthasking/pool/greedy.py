@@ -21,7 +21,8 @@ Utilities = Generator[Floats, int, None]
 
 VOTE_WIDTH = 0.2  # the σ of the window that selection imagines, in typical distances
 WIDTH_RATIO = VOTE_WIDTH / 0.25  # over the width of the kernel that covers
-STEERING, ENOUGH_LABELS = 6.5, 80  # the guide's full weight, and the labels that earn it
+STEERING, ENOUGH_LABELS = 12, 60  # the guide's full weight, and the labels that earn it
+MANY_DIMENSIONS = 10  # from here on, only a row's direction from the centre counts
 RISK_WIDTH = 0.12  # greedy risk's σ: cross-validation on a few labels is too unsteady
 MAX_GUIDES = 1_000  # labels that the guide learns from; its work grows with their cube
 
@@ -37,10 +38,29 @@ def typical_distance(X: Floats) -> float:
     return float(distances[len(distances) // 2]) if len(distances) else 1.0
 
 
+def without_hubs(X: Floats) -> Floats:
+    """The rows, moved towards one distance from their centre as far as they have many dimensions.
+
+    There, the most central rows are the nearest neighbours of almost all others. They would seem
+    to cover the pool best, and a rare class on its rim would never be bought.
+
+    >>> rows = without_hubs(np.random.default_rng(0).normal(size=(50, 30)))
+    >>> float(np.linalg.norm(rows, axis=1).std().round(6))
+    0.0
+    """
+    X = X - X.mean(axis=0)
+    sample, squares = X[:: 1 + len(X) // 128], np.einsum("ij,ij->i", X, X) + 1e-18
+    # Dimensions are counted as the eigenvalues' squared sum over their sum of squares.
+    products = sample @ sample.T
+    dimensions = np.trace(products) ** 2 / (np.vdot(products, products) or 1)
+    return X / squares[:, None] ** (0.5 * min(dimensions / MANY_DIMENSIONS, 1) ** 2)
+
+
 def guide(X: Floats, known: Ints, one_hot: Floats) -> Floats:
     """A smooth guess at every row's class probabilities, from the labels of the rows `known`.
 
     It is kernel ridge regression, on columns stretched by how well each one parts the classes.
+    All classes are then made equally likely: AUC needs the rare ones as much as the common ones.
 
     >>> guide(np.array([[0.0], [1.0], [9.0]]), np.array([0, 2]), np.eye(2)).argmax(axis=1)
     array([0, 0, 1])
@@ -51,7 +71,7 @@ def guide(X: Floats, known: Ints, one_hot: Floats) -> Floats:
     kernel = np.exp(exponents(X, X[known], 1.2 * np.sqrt(X.var(axis=0).sum()) or 1))
     shares = counts / len(known)
     weights = np.linalg.solve(kernel[known] + 0.3 * np.eye(len(known)), one_hot - shares)
-    sharpened = np.maximum(shares + kernel @ weights, 1e-3) ** 2
+    sharpened = np.maximum(shares + kernel @ weights, 1e-3) ** 2 / shares
     return sharpened / sharpened.sum(axis=1, keepdims=True)
 
 
@@ -66,8 +86,9 @@ def guided_coverage(pool: Pool, steering: float = STEERING) -> Utilities:
     # The candidates come first. They and the guide's rows stand for the pool.
     order = np.concatenate([pool.candidates, np.random.default_rng(0).permutation(pool.labelled)])
     n_rows = n_free + min(n_labels, MAX_GUIDES)
-    X = pool.X[order] - np.median(pool.X[:: 1 + len(order) // 32], axis=0)
-    rough = RoughExponents((X / typical_distance(pool.X)).clip(-100, 100), VOTE_WIDTH)
+    X = _centred(pool.X[order])
+    even = _centred(without_hubs(X))
+    rough = RoughExponents((even / typical_distance(even)).clip(-100, 100), VOTE_WIDTH)
 
     def kernels(rows: Ints) -> tuple[Any, Any]:
         powers = rough(rows, slice(n_rows))
@@ -117,6 +138,12 @@ def guided_coverage(pool: Pool, steering: float = STEERING) -> Utilities:
         nearest = np.maximum(nearest, powers[0])
         if is_guided:
             votes[guess[picked].argmax()] += vote[0]
+
+
+def _centred(X: Floats) -> Floats:
+    """Around the median, so that no outlier costs the other rows their precision."""
+    sample = np.sort(X[:: 1 + len(X) // 32], axis=0)
+    return X - sample[len(sample) // 2]
 
 
 @njit(cache=True, nogil=True)
