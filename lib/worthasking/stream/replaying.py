@@ -120,9 +120,10 @@ def replay(
     correct, asked = verdicts["prediction"] == codes[n_train:], verdicts["ask"].copy()
     n_correct, n_asked = np.count_nonzero(correct & ~asked), np.count_nonzero(asked)
     counts = int(n_correct), int(len(asked) - n_correct - n_asked), int(n_asked)
+    scores: Any = {name: float(x) for name, x in _measures(*counts, classifier.beta).items()}
     return Run(
         *counts,
-        **{name: float(value) for name, value in _measures(*counts, classifier.beta).items()},
+        **scores,
         first_threshold=first_threshold,
         threshold=classifier.threshold,
         classifier=classifier,
