@@ -49,7 +49,7 @@ class Members:
                 # A tree would take a category that it has never seen for one that it has.
                 is_new = (self.reduced or self.features).has_new_category(matrix)
                 matrix = np.ascontiguousarray(matrix).clip(-1e30, 1e30)  # forests use float32
-                trees = np.mean([model.predict_proba(matrix) for model in self.trees], axis=0)
+                trees = np.mean([_probabilities(model, matrix) for model in self.trees], axis=0)
                 trees[is_new] = line[is_new]
         return np.array([line, trees])
 
@@ -74,6 +74,14 @@ def _trees(n_rows: int) -> list[Any]:
     )
     forest = ExtraTreesClassifier(15, criterion="entropy", max_features=0.7, random_state=0)
     return [boosting, forest]
+
+
+def _probabilities(model: Any, matrix: Floats) -> Floats:
+    """A forest's own checks and scheduling take far longer than its trees do on a single row."""
+    if not isinstance(model, ExtraTreesClassifier):
+        return model.predict_proba(matrix)
+    rows = matrix.astype(np.float32)
+    return np.mean([tree.predict_proba(rows, check_input=False) for tree in model], axis=0)
 
 
 def _lead(right: Any, other: Any) -> float:

@@ -23,7 +23,7 @@ class Learner(ABC):
     ) -> None:
         """Take note of the columns. The classifier adds to `classes` as answers name new ones."""
         self.columns, self.classes, self.confidence = list(frame.columns), classes, confidence
-        self.dtypes = frame.dtypes
+        self.dtypes = frame.dtypes.tolist()
 
     @abstractmethod
     def forget(self) -> None:
@@ -47,14 +47,9 @@ class Learner(ABC):
 
     def frame(self, rows: list[Values]) -> pd.DataFrame:
         """Rows as a table, with the declared categories and with numeric columns kept numeric."""
-        frame = pd.DataFrame(rows, columns=self.columns)
-        for name, dtype in self.dtypes.items():
-            if isinstance(dtype, pd.CategoricalDtype):
-                known = dtype.categories.union(frame[name].dropna().unique(), sort=False)
-                frame[name] = pd.Categorical(frame[name], known, dtype.ordered)
-            elif dtype.kind in "iuf" and frame[name].dtype.kind not in "iuf":
-                frame[name] = numbers(frame[name])
-        return frame
+        columns = zip(*rows, strict=True) if rows else [()] * len(self.columns)
+        typed = map(_column, self.columns, self.dtypes, columns)
+        return pd.DataFrame(dict(zip(self.columns, typed, strict=True)), copy=False)
 
     def judge(self, rows: Any, log: Any, start: int, stop: int) -> int:
         """Log the predicted class and the confidence of a row or more. Returns where it stopped."""
@@ -81,6 +76,19 @@ def is_missing(value: Any) -> bool:
     [True, True, True, True, False, False]
     """
     return value is None or value is pd.NA or bool(value != value)
+
+
+def _column(name: Hashable, dtype: Any, cells: Values) -> Any:
+    if isinstance(dtype, pd.CategoricalDtype):
+        known = dtype.categories
+        if new := [c for c in dict.fromkeys(cells) if not (is_missing(c) or c in known)]:
+            dtype = pd.CategoricalDtype([*known, *new], dtype.ordered)
+        codes = {c: -1 if is_missing(c) else dtype.categories.get_loc(c) for c in set(cells)}
+        return pd.Categorical.from_codes([codes[c] for c in cells], dtype=dtype, validate=False)
+    if dtype.kind not in "iuf":
+        return list(cells)
+    values = np.array(cells)
+    return values if values.dtype.kind in "iuf" else numbers(pd.Series(list(cells), name=name))
 
 
 def check_sizes(columns: list[Hashable], values: Values) -> None:
