@@ -14,7 +14,7 @@ Kind = Literal["number", "category", "date", "text", "id", "empty"]
 Floats = NDArray[np.float64]
 
 LARGEST = 1e150  # the square of a larger number overflows
-MAX_CATEGORIES = 200  # the commonest get a column each
+MAX_CATEGORIES = 10_000  # the commonest get a column each
 MAX_WORDS = 20_000
 DENSE_WIDTH = 30  # what a wider column is reduced to, when a dense matrix is wanted
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|rownames?|unnamed: 0))$|[a-z]I[Dd]$")

@@ -86,3 +86,14 @@ def test_a_raw_table_with_text_dates_ids_and_empty_cells():
     run = replay(table, labels)
     assert run.emic > 0.9
     assert run.classifier.decide_one(table.iloc[-1].to_dict()).prediction == labels[-1]
+
+
+def test_hundreds_of_categories_are_each_learnt():
+    shop = np.random.default_rng(11).integers(400, size=5_000)
+    run = replay(pd.DataFrame({"shop": [f"s{n}" for n in shop]}), shop % 3)
+    assert run.log["correct"][-1_000:].mean() > 0.95
+
+
+def test_with_many_classes_it_still_follows_corners():
+    X = np.random.default_rng(11).random((4_000, 2))
+    assert replay(X, (X * 6).astype(int) @ [1, 6]).log["correct"][-1_000:].mean() > 0.85

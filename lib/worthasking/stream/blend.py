@@ -16,7 +16,7 @@ from worthasking.stream.refitting import DIGITS, Refitted
 
 THREADS = ThreadpoolController()  # models this small are no faster on several threads
 FEWEST_FOR_TREES = 50
-MOST_CLASSES_FOR_TREES = 20  # their cost grows with the classes
+MOST_CLASSES_FOR_BOOSTING = 20  # it grows trees for each class
 OUTDATED = 3  # standard errors by which new rows alone must win, for the old to be dropped
 
 
@@ -32,12 +32,12 @@ class Members:
             warnings.simplefilter("ignore", ConvergenceWarning)
             warnings.filterwarnings("ignore", "The number of unique classes")
             self.line = _line(_tamed(matrix), labels, "text" in self.features.kinds.values())
-            suits_trees = len(self.line.classes_) <= MOST_CLASSES_FOR_TREES
-            if with_trees and suits_trees and len(labels) >= FEWEST_FOR_TREES:
+            if with_trees and len(labels) >= FEWEST_FOR_TREES:
                 if sparse.issparse(matrix):
                     self.reduced = Features(dense=True).fit(frame)
                     matrix = self.reduced.transform(frame)
-                self.trees = [model.fit(matrix, labels) for model in _trees(len(labels))]
+                unfitted = _trees(len(labels), len(self.line.classes_))
+                self.trees = [model.fit(matrix, labels) for model in unfitted]
 
     def predict(self, frame: pd.DataFrame, with_trees: bool = True) -> Floats:
         """The line's probabilities, then the trees'."""
@@ -61,7 +61,7 @@ def _line(matrix: Any, labels: Any, has_text: bool) -> LogisticRegression:
     return line.fit(matrix, labels, own) if len(labels) >= FEWEST_FOR_TREES else line
 
 
-def _trees(n_rows: int) -> list[Any]:
+def _trees(n_rows: int, n_classes: int) -> list[Any]:
     """Boosting ignores useless columns; a forest of full trees catches fine detail."""
     boosting = HistGradientBoostingClassifier(
         max_iter=30,
@@ -72,8 +72,14 @@ def _trees(n_rows: int) -> list[Any]:
         early_stopping=False,
         random_state=0,
     )
-    forest = ExtraTreesClassifier(15, criterion="entropy", max_features=0.7, random_state=0)
-    return [boosting, forest]
+    forest = ExtraTreesClassifier(
+        15,
+        criterion="entropy",
+        max_features=0.7,
+        min_samples_leaf=1 + n_rows * n_classes // 500_000,  # each node keeps a number per class
+        random_state=0,
+    )
+    return [boosting, forest] if n_classes <= MOST_CLASSES_FOR_BOOSTING else [forest]
 
 
 def _probabilities(model: Any, matrix: Floats) -> Floats:
