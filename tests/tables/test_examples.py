@@ -104,6 +104,22 @@ def test_a_column_that_gives_the_label_away_is_named():
     assert "loss" not in prepare(cells.astype("str"), "Status", leave_out=["loss"]).X
 
 
+def test_repeats_do_not_make_an_honest_column_look_like_a_leak():
+    rng = np.random.default_rng(0)
+    cells = CREDIT.assign(
+        fine=rng.random(600), reason=CREDIT["Status"] + rng.choice(list("abc"), 600)
+    )
+    pasted = pd.concat([cells] * 4).assign(id=range(2_400))
+    assert prepare(pasted.astype("str"), "Status").revealing == ["reason"]
+
+
+def test_the_predicted_labels_of_an_export_are_not_taken_for_true():
+    source = ["given"] * 100 + ["predicted"] * 500
+    examples = prepare(CREDIT.assign(Status_source=source, Status_confidence="0.9"), "Status")
+    assert examples.y.count() == 100 and "500 predicted labels" in note(examples, "Status")
+    assert examples.X.columns.tolist() == CREDIT.columns[1:].tolist()
+
+
 def test_text_and_dates_are_no_categories():
     days = pd.date_range("2024-01-01", periods=600).strftime("%d/%m/%Y")
     cells = CREDIT.assign(day=days, story=[f"needs {n} for a car" for n in range(600)])

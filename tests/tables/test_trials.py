@@ -25,6 +25,27 @@ def test_a_new_date_makes_a_new_case_only_among_coarse_columns():
     assert len(trial_rows(examples(shop=["x", "y"] * 60, **rest))[0]) == 120
 
 
+def test_a_serial_number_that_is_not_known_as_an_id_makes_no_new_case():
+    texts = [f"please send item {n} today" for n in range(60)]
+    serials = np.random.default_rng(0).choice(10**7, 180, replace=False)
+    rest = {"ticket": serials, "kind": ["a", "b"] * 90}
+    assert len(trial_rows(examples(text=texts * 3, **rest))[0]) == 60
+    assert len(trial_rows(examples(shop=["x", "y", "z"] * 60, **rest))[0]) == 180
+    mostly_zero = np.random.default_rng(0).integers(-90, 10, (9, 180)).clip(0)
+    assert (
+        len(trial_rows(examples(**dict(zip("abcdefghi", mostly_zero, strict=True)), **rest))[0])
+        == 180
+    )
+
+
+def test_choices_of_many_words_are_no_free_text():
+    rng = np.random.default_rng(0)
+    survey = {"school": rng.choice(["some college but no degree", "left school at sixteen"], 300)}
+    survey["kind"] = rng.choice(["x", "y"], 300)
+    assert len(trial_rows(examples(**survey))[0]) == 300
+    assert len(trial_rows(examples(**survey, day=pd.date_range("2024", periods=300)))[0]) == 300
+
+
 def test_cases_that_look_alike_stay_but_pasted_rows_do_not():
     rng = np.random.default_rng(0)
     coarse = {name: rng.integers(5, size=2_000) for name in "abc"}

@@ -15,7 +15,7 @@ from worthasking.labelling.keys import content_keys, id_keys
 from worthasking.parallel import progress
 from worthasking.pool import next_batch, stopping_advice
 from worthasking.tables import read_cells
-from worthasking.tables.examples import find_column, prepare
+from worthasking.tables.examples import find_column, is_predicted, prepare
 from worthasking.tables.labels import NO_ANSWER, spelling
 
 SAMPLE = 20_000  # unlabelled rows looked at in a round, so that a large table is as quick
@@ -64,7 +64,7 @@ class Session:
         if label is None and "label" not in cells.columns.str.casefold():
             cells["label"] = ""
         self.label = find_column(cells, label or "label", "label")
-        if (cells.get(f"{self.label}_source", pd.Series()) == "predicted").any():
+        if is_predicted(cells, self.label).any():
             raise ValueError(f"{data.name} is an export, with predicted labels: name the original")
         ids = [find_column(cells, id_column, "id_column")] if id_column else []
         hidden = [find_column(cells, name, "leave_out") for name in leave_out]

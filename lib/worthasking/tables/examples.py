@@ -12,6 +12,7 @@ from worthasking.paths import DATA
 from worthasking.tables.columns import MISSING, parse_columns
 from worthasking.tables.files import read_cells
 from worthasking.tables.labels import clean_labels, spelling
+from worthasking.tables.repeats import case_keys
 
 EXAMPLE_FILE, EXAMPLE_LABEL = DATA / "credit_data.csv", "Status"
 
@@ -84,6 +85,15 @@ def _same_name(cells: pd.DataFrame, name: str) -> str:
     return alike[0] if len(alike) == 1 else name
 
 
+def is_predicted(cells: pd.DataFrame, label: str) -> pd.Series:
+    """Which labels of the labelling notebook's export are a model's guesses.
+
+    >>> is_predicted(pd.DataFrame({"kind_source": ["given", "predicted"]}), "kind").tolist()
+    [False, True]
+    """
+    return cells.get(f"{label}_source", pd.Series("", cells.index)) == "predicted"
+
+
 def prepare(cells: pd.DataFrame, label: str | None, leave_out: Sequence[str] = ()) -> Examples:
     """Type the columns, clean the labels, and leave out row ids and copies of the label.
 
@@ -100,7 +110,12 @@ def prepare(cells: pd.DataFrame, label: str | None, leave_out: Sequence[str] = (
     y = pd.Series(np.nan, range(len(cells)), "str")
     if label is not None:
         label = find_column(cells, label, "label")
-        y, remarks = clean_labels(cells[label].reset_index(drop=True))
+        guessed = is_predicted(cells, label)
+        y, remarks = clean_labels(cells[label].mask(guessed, "").reset_index(drop=True))
+        if guessed.any():
+            remarks.insert(0, f"{guessed.sum():,} predicted labels counted as empty")
+            added = cells.columns.intersection([f"{label}_source", f"{label}_confidence"])
+            report |= dict.fromkeys(added, ("left out", "added by labelling"))
         if label in cells.attrs.get("padded", []):
             remarks.append("spaces around labels dropped")
         report[label] = "label", "; ".join([f"{y.nunique():,} classes", *remarks])
@@ -110,6 +125,8 @@ def prepare(cells: pd.DataFrame, label: str | None, leave_out: Sequence[str] = (
     sample = np.random.default_rng(0).permutation(np.flatnonzero(classes >= 0))[:50_000]
     # A row that was pasted twice must not hide that a column is an id.
     kinds, usable = column_kinds(X[~X.duplicated()]), {}
+    sampled = X.iloc[sample][[name for name in X if kinds[name] != "id"]]
+    cases = sample[~case_keys(sampled)[0].duplicated()] if sampled.size else sample
     for name in X.columns:
         column, kind = X[name], kinds[name]
         if kind in ("id", "empty"):
@@ -117,6 +134,8 @@ def prepare(cells: pd.DataFrame, label: str | None, leave_out: Sequence[str] = (
         elif (leak := _leak(column.iloc[sample], classes[sample])) == "copy":
             report[name] = "left out", "a copy of the label"
         else:
+            if leak and len(cases) >= 100:  # among repeats, any fine column seems to tell the class
+                leak = _leak(column.iloc[cases], classes[cases])
             report[name] = kind, "gives the label away" if leak else _describe(column, kind)
             if leak:
                 revealing.append(name)

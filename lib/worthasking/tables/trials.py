@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from worthasking.tables.examples import Examples
+from worthasking.tables.repeats import case_keys
 
 FEWEST_ROWS = 40
 
@@ -18,18 +19,9 @@ def trial_rows(examples: Examples, keep_repeats: bool | None = None) -> tuple[pd
     'Of 4,454 rows, 0 have no label, and 3 repeat an earlier row and are left out.'
     """
     y = examples.y.dropna()
-    X = examples.X.loc[y.index]
-    texts = X.select_dtypes("str").columns
-    for name in texts:
-        X[name] = X[name].str.lower().str.replace(r"\s+", " ", regex=True)
-    # Where chance could not make two rows alike, one that came again on another day is a repeat.
-    timeless = X.select_dtypes(exclude="datetime")
-    if len(texts) or _log_combinations(timeless) > 2 * np.log(len(X) + 1):
-        X = timeless
-    key = pd.util.hash_pandas_object(X, index=False)
+    key, is_coarse = case_keys(examples.X.loc[y.index])
     is_repeat = key.duplicated()
     if keep_repeats is None:
-        is_coarse = texts.empty and _log_combinations(X) <= np.log(len(X) + 1)
         disagree = (y != y.groupby(key).transform("first")).sum()  # as pasted rows never do
         keep_repeats = is_coarse and is_repeat.mean() > 0.5 and disagree > is_repeat.sum() / 50
     rows = y.index if keep_repeats else y.index[~is_repeat]
@@ -47,10 +39,6 @@ def trial_rows(examples: Examples, keep_repeats: bool | None = None) -> tuple[pd
     if y[rows].nunique() < 2:
         raise ValueError(f"label: every row has the class {y.iloc[0]!r}, and a trial needs two")
     return rows, account
-
-
-def _log_combinations(X: pd.DataFrame) -> float:
-    return float(np.log(X.nunique(dropna=False).clip(1).to_numpy(float)).sum())
 
 
 def follows_label(y: pd.Series) -> bool:
