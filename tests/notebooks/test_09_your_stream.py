@@ -40,7 +40,9 @@ def test_noise_scores_as_noise_despite_duplicates_ids_copies_and_sorting(report)
     noise = pd.concat([CREDIT.head(400).assign(Status=labels)] * 4).sort_values("Status")
     summary, answer, _ = report(noise.assign(number=range(1_600), twin=noise["Status"].str.upper()))
     assert summary.accuracy < 0.65 and summary.shuffled
-    assert summary.n_train + summary.n_judged <= 400
+    repeats = noise.drop(columns="Status").duplicated().sum()
+    assert summary.n_train + summary.n_judged == 1_600 - repeats <= 400
+    assert f"{repeats:,} repeat an earlier row" in answer
     for words in ["number ` (a row id)", "twin ` (a copy", "follows the label", "not clearly more"]:
         assert words in answer
 
@@ -61,6 +63,18 @@ def test_decides_empty_labels_and_new_rows_within_the_budget(report, tmp_path):
     assert 0 < ask.mean() <= 0.2 and confidence[ask].max() <= confidence[~ask].min()
     for path in folder.glob("*.csv"):
         assert "=1+1" not in path.read_text("utf-8").replace("'=1+1", "")
+
+
+def test_says_when_the_threshold_loses_to_never_asking(report):
+    summary, answer, _ = report(CREDIT.head(40), error_cost=1, question_cost=5)
+    assert ("never asking was cheaper" in answer) == (summary.cost > summary.cost_never_ask)
+
+
+def test_a_rare_class_that_is_always_missed_is_named(report):
+    table = CREDIT.head(1_000).copy()
+    table.loc[::50, "Status"] = "fraud"
+    _, answer, _ = report(table, budget=0)
+    assert "The weakest class is ` fraud `" in answer
 
 
 def test_a_minimum_accuracy_is_met(report):

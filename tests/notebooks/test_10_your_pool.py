@@ -21,6 +21,11 @@ def test_recommends_the_cheapest_offer_that_reaches_the_goal(run_notebook):
     assert compared == {"uncertainty", "risk_as_printed", "risk", "default"}
 
 
+def test_labels_that_cost_more_than_they_are_worth_are_not_recommended(run_notebook):
+    _, answer, _ = plan(run_notebook, point_value=0.01)
+    assert answer.startswith("**No purchase pays")
+
+
 def test_dear_rounds_are_fewer(run_notebook):
     iris = {"data": str(DATA / "iris.csv"), "label": "class"}
     cheap, dear = (plan(run_notebook, **iris, round_cost=cost)[0] for cost in (0, 1_000))

@@ -40,3 +40,4 @@ def test_the_same_command_sends_waits_and_takes_back(tmp_path, monkeypatch, caps
     write_table(read_cells(second).assign(label=["yes", "yes", "yess", "?"]), second)
     told = run()
     assert "5 of 99 rows" in told and "If yess is a slip for yes" in told
+    assert "Classes so far: yes (3), " in told and "yess (1)" in told

@@ -43,10 +43,11 @@ def over_time(stretches: pd.DataFrame) -> Figure:
         left.fill_between("row", "low", "high", data=rows.dropna(), color=colour, alpha=0.12, lw=0)
         right.plot(rows["row"], rows["interactivity"], ".-", color=colour)
     left.yaxis.set_major_formatter(PercentFormatter(1))
-    right.yaxis.set_major_formatter(PercentFormatter(100, 0))
+    right.yaxis.set_major_formatter(PercentFormatter(100))
     left.set(xlabel="Rows since training", ylabel="Accuracy on the rest")
-    right.set(xlabel="Rows since training", ylabel="Rows handed over", ylim=(0, None))
-    left.legend()
+    right.set(xlabel="Rows since training", ylabel="Rows handed over")
+    right.set_ylim(0, max(1.15 * stretches["interactivity"].max(), 5))
+    right.legend(*left.get_legend_handles_labels())
     return figure
 
 
@@ -67,7 +68,8 @@ def purchase(
         left.axhline(goal, color=GREY, ls=":", label="goal")
     left.plot(chosen["n_labels"], chosen["auc"], "o", color=BLACK, label="the answer")
     right.bar(range(len(offers)), offers["cost"], color=offers["strategy"].map(COLOURS))
-    right.set_xticks(range(len(offers)), offers["batch_size"])
+    sizes = offers["batch_size"].astype(str)
+    right.set_xticks(range(len(offers)), sizes.mask(offers["strategy"] == "random", "at once"))
     right.xaxis.grid(False)
     right.axhline(chosen["cost"], color=BLACK, lw=0.8)
     left.set(xlabel="Labels bought", ylabel="Test AUC")
