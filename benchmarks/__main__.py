@@ -1,7 +1,9 @@
 """Every speed benchmark in one run. The quality benchmarks take longer, and run on their own."""
 
-from benchmarks import command_speed, own_data_speed, pool_speed, stream_speed
+import subprocess
+import sys
 
-for benchmark in (stream_speed, pool_speed, own_data_speed, command_speed):
-    print(f"\n{benchmark.__name__}", flush=True)
-    benchmark.main()
+for name in ("stream_speed", "pool_speed", "own_data_speed", "command_speed"):
+    print(f"\n{name}", flush=True)
+    # A process for each, so that one's peak memory is not counted against the next.
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
