@@ -73,23 +73,32 @@ def default(X: np.ndarray, y: np.ndarray) -> tuple[Job, Job]:
     return lambda: next_batch(X, y, BATCH), lambda: peer.query(Z[rows], y[rows], batch_size=BATCH)
 
 
-def measure(job: Job) -> tuple[Any, float, float]:
-    """A job's result, its least CPU seconds over a second of repeats, and its peak in MB.
-
-    A job that takes several seconds runs once, and its memory is not traced.
-    """
+def burst(job: Job) -> tuple[float, Any]:
+    """A job's least CPU seconds over a fifth of a second of repeats, and its result."""
     times: list[float] = []
-    while sum(times) < 1 or (len(times) < 3 and min(times) < 3):
+    while sum(times) < 0.2:
         started = time.process_time()
         result = job()
         times.append(time.process_time() - started)
-    if min(times) >= 3:
-        return result, min(times), np.nan
-    tracemalloc.start()
-    job()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return result, min(times), peak / 1e6
+    return min(times), result
+
+
+def measure(*jobs: Job) -> list[tuple[Any, float, float]]:
+    """Each job's result, least CPU seconds and peak MB.
+
+    The jobs take ten turns, so that a busy machine slows all alike. One that needs several seconds
+    runs once, and its memory is not traced.
+    """
+    times, results = map(list, zip(*map(burst, jobs), strict=True))
+    quick, peaks = [i for i, seconds in enumerate(times) if seconds < 3], [np.nan] * len(jobs)
+    for i in quick * 9:
+        times[i] = min(times[i], burst(jobs[i])[0])
+    for i in quick:
+        tracemalloc.start()
+        jobs[i]()
+        peaks[i] = tracemalloc.get_traced_memory()[1] / 1e6
+        tracemalloc.stop()
+    return list(zip(results, times, peaks, strict=True))
 
 
 JOBS = [
@@ -107,16 +116,14 @@ def main() -> pd.DataFrame:
             for n_rows in sizes:
                 ours, peer = make(*pool_of(n_rows))
                 ours()  # loads the compiled code
-                (picks, seconds, memory), (same, peer_seconds, peer_memory) = map(
-                    measure, (ours, peer)
-                )
+                (picks, seconds, memory), (same, peer_seconds, peer_memory) = measure(ours, peer)
                 assert len(set(picks)) == len(set(same)) == BATCH and min(picks) >= N_LABELS
                 assert make is default or set(picks) == set(same), "the two batches differ"
                 job = f"{make.__name__} batch, {n_rows:,} rows"
                 ratio = peer_seconds / seconds
                 rows.append((job, seconds, peer_seconds, ratio, target, memory, peer_memory))
         X, y = pool_of(1_000_000)
-        _, seconds, memory = measure(lambda: next_batch(X, y, BATCH))
+        [(_, seconds, memory)] = measure(lambda: next_batch(X, y, BATCH))
         rows.append(("default batch, 1,000,000 rows", seconds, *[np.nan] * 3, memory, np.nan))
     columns = ["job", "ours", "peer", "ratio", "target", "ours_mb", "peer_mb"]
     table = pd.DataFrame(rows, columns=columns)
