@@ -26,7 +26,15 @@ def as_sheet(session: Session, rows: list[int]) -> pd.DataFrame:
 
 
 def conflict_sheet(session: Session, state: State) -> pd.DataFrame:
-    """The rows that were given different labels. Filled in and taken back, it settles them."""
+    """The rows that were given different labels. Filled in and taken back, it settles them.
+
+    >>> _ = (data := getfixture("tmp_path") / "fruit.csv").write_text("grams\\n5\\n7\\n150\\n")
+    >>> session = Session(data)
+    >>> session.record(2, "apple", source="Ann")
+    >>> session.record(2, "pear", source="Bo")
+    >>> conflict_sheet(session, session.state())["grams"].tolist()
+    ['150']
+    """
     sheet = as_sheet(session, rows := list(state.conflicts))
     sheet.insert(2, CONFLICTING, list(state.conflicts.values()))
     sheet.insert(3, "label in use", state.y.iloc[rows].fillna("none"))
@@ -34,7 +42,12 @@ def conflict_sheet(session: Session, state: State) -> pd.DataFrame:
 
 
 def send_sheet(session: Session, size: int) -> Path | None:
-    """Write the next batch as a new sheet, unless every row is labelled or on a sheet already."""
+    """Write the next batch as a new sheet, unless every row is labelled or on a sheet already.
+
+    >>> _ = (data := getfixture("tmp_path") / "fruit.csv").write_text("grams\\n5\\n7\\n150\\n")
+    >>> send_sheet(Session(data), size=2).name
+    'fruit.label.sheet1.csv'
+    """
     with session.answers.lock:
         state = session.state()
         rows = session.next_rows(state, size, but=rows_out(session))
@@ -50,7 +63,14 @@ def send_sheet(session: Session, size: int) -> Path | None:
 
 
 def take_sheets(session: Session, returned: Iterable[str | Path] = ()) -> int:
-    """Record what is new on the sheets beside the answers, and on any others. Count it."""
+    """Record what is new on the sheets beside the answers, and on any others. Count it.
+
+    >>> _ = (data := getfixture("tmp_path") / "fruit.csv").write_text("grams\\n5\\n7\\n150\\n")
+    >>> sheet = send_sheet(Session(data), size=2)
+    >>> write_table(read_cells(sheet).assign(label="plum"), sheet)
+    >>> take_sheets(Session(data)), take_sheets(Session(data))
+    (2, 0)
+    """
     returned = [Path(path).expanduser().resolve() for path in returned]
     with session.answers.lock:
         standing, lines = session.answers.standing(), []
@@ -70,7 +90,13 @@ def take_sheets(session: Session, returned: Iterable[str | Path] = ()) -> int:
 
 
 def sheets_out(session: Session) -> dict[Path, int]:
-    """The sheets from which no answer has come yet, each with its number of rows."""
+    """The sheets from which no answer has come yet, each with its number of rows.
+
+    >>> _ = (data := getfixture("tmp_path") / "fruit.csv").write_text("grams\\n5\\n7\\n150\\n")
+    >>> sheet = send_sheet(Session(data), size=2)
+    >>> sheets_out(Session(data))[sheet]
+    2
+    """
     lines = session.answers.table()
     answered = set(lines["row_key"][lines["label"] != ""].tolist())
     rows = {path: _rows(session, path) for path in _sheets(session)}

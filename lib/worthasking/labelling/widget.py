@@ -27,7 +27,13 @@ def is_in_jupyter() -> bool:
 
 
 class Labeller(VBox):
-    """One click for each class. The next row appears only when the answer is on the disk."""
+    """One click for each class. The next row appears only when the answer is on the disk.
+
+    >>> _ = (data := getfixture("tmp_path") / "fruit.csv").write_text("grams\\n5\\n7\\n150\\n")
+    >>> Labeller(Session(data, classes=["plum", "apple"])).buttons.children[0].click()
+    >>> int(Session(data).state().y.count())
+    1
+    """
 
     def __init__(self, session: Session, batch_size: int = 16) -> None:
         self.session, self.batch_size = session, batch_size
