@@ -49,3 +49,10 @@ def test_a_failed_or_edited_notebook_is_left_alone(make_notebook, is_edited):
         publish.publish(Notebook(str(path)))
     assert path.read_text() == before + " " * is_edited
     assert [path.name for path in Path("figures/tiny").iterdir()] == ["stale.png"]
+
+
+def test_notebooks_that_run_side_by_side_keep_their_own_outputs(make_notebook):
+    paths = [make_notebook(f"print({n})", path=f"notebooks/tiny{n}.ipynb") for n in range(3)]
+    publish.publish_all([Notebook(str(path)) for path in paths])
+    printed = [nbformat.read(path, 4).cells[-1].outputs[0].text for path in paths]
+    assert printed == ["0\n", "1\n", "2\n"]

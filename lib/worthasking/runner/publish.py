@@ -10,15 +10,27 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import nbformat
+from joblib import Parallel, cpu_count, delayed
+from tqdm import tqdm
 
 from worthasking.files import write_atomically
 from worthasking.paths import FIGURES, NOTEBOOKS, ROOT
 from worthasking.runner.cli import exit_with_message
-from worthasking.runner.execute import execute
+from worthasking.runner.execute import Kernels, execute
 from worthasking.runner.jobs import PAPERS, Notebook
 
 
-def publish(notebook: Notebook) -> None:
+def publish_all(notebooks: list[Notebook]) -> None:
+    """Two at a time, so that one's imports and plotting overlap with the other's experiments."""
+    kernels = Kernels()
+    try:
+        pool = Parallel(min(2, cpu_count()), "threading")
+        pool(delayed(publish)(notebook, kernels) for notebook in notebooks)
+    finally:
+        kernels.stop()
+
+
+def publish(notebook: Notebook, kernels: Kernels | None = None) -> None:
     """Run a notebook with its defaults. Unless that fails, replace its outputs and its figures."""
     job = notebook.job({})
     if notebook.path.parent != NOTEBOOKS or job.given:
@@ -26,7 +38,7 @@ def publish(notebook: Notebook) -> None:
     (ROOT / "runs").mkdir(exist_ok=True)
     # On the same disk as figures/, so that a folder can be swapped in by renaming it.
     with TemporaryDirectory(prefix=".publish_", dir=ROOT / "runs") as scratch:
-        outcome = execute(job, cwd=Path(scratch))
+        outcome = execute(job, kernels, cwd=Path(scratch))
         if outcome.error:
             raise ValueError(f"{job.name} failed: {outcome.error}")
         if notebook.path.read_text(encoding="utf-8") != job.source:
@@ -41,6 +53,7 @@ def publish(notebook: Notebook) -> None:
             figures.rename(Path(scratch, ".old"))
         new.rename(figures)
         write_atomically(notebook.path, text.encode())
+    tqdm.write(f"Refreshed notebooks/{notebook.path.name} and figures/{job.name}/")
 
 
 def _with_outputs(source: str, executed: Any, folders: list[Path]) -> str:
@@ -68,6 +81,4 @@ def _with_outputs(source: str, executed: Any, folders: list[Path]) -> str:
 
 if __name__ == "__main__":
     with exit_with_message():
-        for notebook in [Notebook(name) for name in sys.argv[1:] or PAPERS]:
-            publish(notebook)
-            print(f"Refreshed notebooks/{notebook.path.name} and figures/{notebook.name}/")
+        publish_all([Notebook(name) for name in sys.argv[1:] or PAPERS])
