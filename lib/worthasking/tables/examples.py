@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from difflib import get_close_matches
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -125,8 +126,13 @@ def prepare(cells: pd.DataFrame, label: str | None, leave_out: Sequence[str] = (
     sample = np.random.default_rng(0).permutation(np.flatnonzero(classes >= 0))[:50_000]
     # A row that was pasted twice must not hide that a column is an id.
     kinds, usable = column_kinds(X[~X.duplicated()]), {}
-    sampled = X.iloc[sample][[name for name in X if kinds[name] != "id"]]
-    cases = sample[~case_keys(sampled)[0].duplicated()] if sampled.size else sample
+
+    @cache
+    def cases() -> np.ndarray:
+        """The sample without its repeats, among which any fine column seems to tell the class."""
+        sampled = X.iloc[sample][[name for name in X if kinds[name] != "id"]]
+        return sample[~case_keys(sampled)[0].duplicated()] if sampled.size else sample
+
     for name in X.columns:
         column, kind = X[name], kinds[name]
         if kind in ("id", "empty"):
@@ -134,8 +140,8 @@ def prepare(cells: pd.DataFrame, label: str | None, leave_out: Sequence[str] = (
         elif (leak := _leak(column.iloc[sample], classes[sample])) == "copy":
             report[name] = "left out", "a copy of the label"
         else:
-            if leak and len(cases) >= 100:  # among repeats, any fine column seems to tell the class
-                leak = _leak(column.iloc[cases], classes[cases])
+            if leak and len(cases()) >= 100:
+                leak = _leak(column.iloc[cases()], classes[cases()])
             report[name] = kind, "gives the label away" if leak else _describe(column, kind)
             if leak:
                 revealing.append(name)
